@@ -78,7 +78,10 @@ def deepwalk(
     for rows, lengths in walker.batches():
         visited = (np.arange(length) < lengths[:, None]) & (lengths[:, None] > 1)
         np.add.at(visits, rows[visited], 1)
-    seen = np.flatnonzero(visits).tolist()
+    # gensim's words must be text. It confuses an integer with a position in its own table, and
+    # then draws each negative as often as some other node is visited.
+    words = np.array(list(map(str, range(graph.num_nodes))), dtype=object)
+    seen = visits > 0
     model = Word2Vec(
         vector_size=dim,
         window=window,
@@ -89,14 +92,15 @@ def deepwalk(
         workers=threads,
         seed=seed,
     )
-    model.build_vocab_from_freq(dict(zip(seen, visits[seen].tolist(), strict=True)))
-    walks = (walk.tolist() for rows, lengths in walker.batches() for walk in _cut(rows, lengths))
+    model.build_vocab_from_freq(dict(zip(words[seen], visits[seen].tolist(), strict=True)))
+    walks = (words[walk].tolist() for batch in walker.batches() for walk in _cut(*batch))
     total = graph.num_nodes * walks_per_node
     model.train(progress_bar(walks, "DeepWalk", total), total_examples=total, epochs=1)
     both = model.wv.vectors + model.syn1neg
     both -= both.mean(axis=0)
     vectors = np.zeros((graph.num_nodes, dim), dtype=np.float32)
-    vectors[model.wv.index_to_key] = both / np.linalg.norm(both, axis=1, keepdims=True)
+    trained = list(map(int, model.wv.index_to_key))
+    vectors[trained] = both / np.linalg.norm(both, axis=1, keepdims=True)
     return pd.DataFrame(vectors, graph.nodes)
 
 

@@ -10,6 +10,7 @@ from itertools import combinations, pairwise
 import networkx as nx
 import numpy as np
 import pytest
+from gensim.models import Word2Vec
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
@@ -182,6 +183,22 @@ def test_deepwalk_embeds_a_single_edge(directed, settings):
     graph = Graph.from_edges([("007", "7")], ["007", "NA", "7"], directed)
     lengths = np.linalg.norm(deepwalk(graph, **settings), axis=1)
     assert lengths == pytest.approx([1, 0, 1], abs=1e-5)
+
+
+def test_gensim_draws_each_negative_by_its_own_nodes_visits(monkeypatch):
+    """A walk on a star spends half its steps at the hub, which is not the first node here."""
+    models, train = [], Word2Vec.train
+
+    def spy(model, *arguments, **options):
+        models.append(model)
+        return train(model, *arguments, **options)
+
+    monkeypatch.setattr(Word2Vec, "train", spy)
+    deepwalk(Graph.from_edges([(leaf, 9) for leaf in range(16) if leaf != 9]), dim=2)
+    (model,) = models
+    chances = np.diff(model.cum_table, prepend=0) / model.cum_table[-1]
+    hub = list(map(int, model.wv.index_to_key)).index(9)
+    assert chances[hub] == pytest.approx(15**0.75 / (15**0.75 + 15), abs=0.005)
 
 
 def test_the_seed_alone_decides_the_vectors():
