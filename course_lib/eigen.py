@@ -1,10 +1,12 @@
 """Leading vectors of a large sparse matrix, by repeated multiplication (lesson 02)."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from itertools import pairwise
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, eigsh
 from threadpoolctl import ThreadpoolController
@@ -13,7 +15,9 @@ from course_lib.waiting import progress_bar
 
 DENSE_NODES = 300  # up to this size a full decomposition is quicker, and exact
 GROWTH = 6.0  # a round favours the top vector by up to e**GROWTH; float32 can bear little more
+BAND = 100_000  # about this many entries of the matrix make one task for a thread
 _LIBRARIES = ThreadpoolController()
+Product = Callable[[np.ndarray, np.ndarray, bool], np.ndarray]
 
 
 def largest_singular_vectors(
@@ -45,21 +49,32 @@ def _lanczos(
     take away what it found, and search the rest until nothing there beats the ``k``-th value.
     """
     values, vectors = eigsh(operator, k, tol=tolerance, rng=rng)
-    wanted = 1
+    wanted = min(4, k + 1)
     while True:
         best = np.argsort(-abs(values), kind="stable")[:k]
         values, vectors = values[best], vectors[:, best]
         if abs(values[-1]) < 1e-6 * abs(values[0]):  # the rank is below k: nothing is left
             return abs(values), vectors
-        rest = operator - aslinearoperator(vectors * values) @ aslinearoperator(vectors.T)
-        more, their_vectors = eigsh(
-            rest, wanted, tol=max(tolerance, 0.01) if wanted == 1 else tolerance, rng=rng
-        )
-        if abs(more).max() <= 1.0005 * abs(values[-1]):
+        rest = operator - _layers(values, vectors)
+        enough = 1.0005 * abs(values[-1])
+        if abs(eigsh(rest, 1, tol=max(tolerance, 0.01), rng=rng)[0][0]) <= enough:  # a quick look
             return abs(values), vectors
-        if wanted > 1:
-            values, vectors = np.append(values, more), np.hstack([vectors, their_vectors])
+        more, their_vectors = eigsh(rest, wanted, tol=tolerance, rng=rng)
+        if abs(more).max() <= enough:
+            return abs(values), vectors
+        values, vectors = np.append(values, more), np.hstack([vectors, their_vectors])
         wanted = min(4 * wanted, k + 1)
+
+
+def _layers(values: np.ndarray, vectors: np.ndarray) -> LinearOperator:
+    r""":math:`V \Lambda V^T`, by SciPy's BLAS: NumPy's threads would fight those of ``eigsh``."""
+    vectors = np.asfortranarray(vectors)
+    gemv = get_blas_funcs("gemv", [vectors])
+
+    def multiply(x: np.ndarray) -> np.ndarray:
+        return gemv(1, vectors, values * gemv(1, vectors, x.ravel(), trans=1))
+
+    return LinearOperator((len(vectors),) * 2, multiply, dtype=vectors.dtype)
 
 
 def largest_eigenvectors(
@@ -77,42 +92,55 @@ def largest_eigenvectors(
         return vectors[:, : -k - 1 : -1].astype(np.float32)
     matrix, known = matrix.astype(np.float32), known.astype(np.float32)
     block = rng.random((n, width), np.float32) - np.float32(0.5)
-    slabs = [slice(width * i // 4, width * (i + 1) // 4) for i in range(4)]  # one task each
-    cut, energy = 0.0, np.inf
+    spare, cut, energy = np.empty_like(block), 0.0, np.inf
     # Idle BLAS threads spin, and would take the cores from the sparse products.
     with ThreadPoolExecutor(os.cpu_count()) as pool, _LIBRARIES.limit(limits=1, user_api="blas"):
+        multiply = _in_bands(matrix, pool)
         for _ in progress_bar(range(100), "Eigenvectors"):
             centre, radius = (cut - 1) / 2, max((cut + 1) / 2, 0.1)
             degree = int(min(GROWTH / np.arccosh(max((1 - centre) / radius, 1.001)), 60))
             doubled = (matrix - centre * eye_array(n, dtype=np.float32)) * (2 / radius)
-            images = np.empty_like(block)
-            task = partial(_filter, matrix, doubled, max(degree, 2), known, block, images)
-            list(pool.map(task, slabs))
-            gram, pulled = pool.map(block.T.dot, [block, images])
+            block, spare = _chebyshev(_in_bands(doubled, pool), max(degree, 2), block, spare)
+            block -= np.outer(known, known @ block, out=spare)
+            gram, pulled = pool.map(block.T.dot, [block, multiply(block, spare, False)])
             values, rotation = _best_combinations(gram, pulled)
-            block = np.matmul(block, rotation, out=images)
+            block, spare = np.matmul(block, rotation, out=spare), block
             cut, before, energy = float(values[-1]), energy, float((1 - values[:k]).sum())
             if before - energy < tolerance * energy:
                 break
     return block[:, :k]
 
 
-def _filter(
-    matrix: csr_array,
-    doubled: csr_array,
-    degree: int,
-    known: np.ndarray,
-    block: np.ndarray,
-    images: np.ndarray,
-    columns: slice,
-) -> None:
-    """Apply the polynomial to some columns in place, and store their products with ``matrix``."""
-    older = np.ascontiguousarray(block[:, columns])
-    newer = doubled @ older / 2
+def _in_bands(matrix: csr_array, pool: ThreadPoolExecutor) -> Product:
+    """A function that sets ``out`` to ``matrix @ x``, less the old ``out`` if asked to subtract.
+
+    Each thread takes a band of rows. Reading a whole row of ``x`` costs little more than reading a
+    part of it, so this is quicker than sharing out the columns.
+    """
+    work = matrix.indptr + np.arange(len(matrix.indptr))
+    borders = np.searchsorted(work, np.linspace(0, work[-1], 2 * (work[-1] // (2 * BAND)) + 3))
+    bands = [slice(start, end) for start, end in pairwise(borders)]
+    parts = [matrix[rows] for rows in bands]
+
+    def multiply(x: np.ndarray, out: np.ndarray, subtract: bool) -> np.ndarray:
+        def fill(rows: slice, part: csr_array) -> None:
+            np.subtract(part @ x, out[rows] if subtract else 0, out=out[rows])
+
+        list(pool.map(fill, bands, parts))
+        return out
+
+    return multiply
+
+
+def _chebyshev(
+    doubled: Product, degree: int, block: np.ndarray, spare: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Apply the polynomial to ``block``. Returns the two arrays: the result, and the spare one."""
+    older, newer = block, doubled(block, spare, False)
+    newer /= 2
     for _ in range(degree - 1):
-        older, newer = newer, np.subtract(doubled @ newer, older, out=older)
-    newer -= np.outer(known, known @ newer)
-    block[:, columns], images[:, columns] = newer, matrix @ newer
+        older, newer = newer, doubled(newer, older, True)
+    return newer, older
 
 
 def _best_combinations(gram: np.ndarray, pulled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,7 @@ from course_lib.graph import Graph, require_at_least, require_edges
 from course_lib.neighbours import normalised_adjacency
 
 MAX_ENTRIES = 400_000_000
+WORTH_A_COLUMN = 0.2  # a component needs this share of the nodes that an average column serves
 
 
 def svd_embedding(
@@ -43,25 +44,45 @@ def spectral_embedding(
 
     Every component has eigenvalues near 1, so crumbs would crowd out the main component. Each
     component's eigenvalues are therefore discounted by the root of its size relative to the
-    largest. That changes which vectors lead, but not the vectors. Nodes of a component that wins
-    no vector get zeros.
+    largest. That changes which vectors lead, but not the vectors. The largest of the components
+    that win no vector then take over the main one's last columns, one each, for their own leading
+    eigenvector: never more than their share of the nodes. The smallest components get zeros.
     """
     _check(graph, dim, largest=graph.num_nodes - 1)
     adjacency = graph.to_undirected().adjacency
     component = connected_components(adjacency, connection="strong")[1]
     sizes = np.bincount(component)
     discount = np.sqrt(sizes / sizes.max())[component]
-    trivial = np.sqrt(adjacency.sum(axis=1)) * (component == sizes.argmax())
+    roots = np.sqrt(adjacency.sum(axis=1))
+    trivial = roots * (component == sizes.argmax())
     matrix = normalised_adjacency(adjacency)
     matrix.data *= discount[matrix.indices]
     rng = np.random.default_rng(seed)
     vectors = largest_eigenvectors(matrix, dim, trivial / np.linalg.norm(trivial), tolerance, rng)
-    squares = np.einsum("ij,ij->i", vectors, vectors)
-    held = np.bincount(component, squares)  # a whole vector's squares add up to 1
+    held = np.bincount(component, np.vecdot(vectors, vectors))  # a whole vector adds up to 1
     won = (np.bincount(sizes, held)[sizes] > 0.5) & (held > 1e-6)  # equal sizes tie, and share
-    lengths = np.sqrt(squares.clip(1e-20)) if unit_rows else 1
-    vectors *= (won[component] / lengths)[:, None]
+    vectors[~won[component]] = 0
+    _lend_columns(vectors, component, ~won & (sizes > 1), roots)
+    if unit_rows:
+        vectors /= np.sqrt(np.vecdot(vectors, vectors).clip(1e-20))[:, None]
     return _frame(graph, vectors)
+
+
+def _lend_columns(
+    vectors: np.ndarray, component: np.ndarray, lost: np.ndarray, roots: np.ndarray
+) -> None:
+    """Overwrite the main component's last columns with the leading vectors of ``lost`` ones."""
+    sizes, (n, dim) = np.bincount(component), vectors.shape
+    worthy = np.flatnonzero(lost & (sizes >= max(3, WORTH_A_COLUMN * n / dim)))
+    if worthy.size == 0:
+        return
+    main = component == sizes.argmax()
+    owned = np.flatnonzero(np.einsum("i,ij,ij->j", main, vectors, vectors) > 0.5)
+    spare = int(len(owned) * sizes[lost].sum() / (sizes[lost].sum() + sizes.max()))
+    largest_first = worthy[np.argsort(-sizes[worthy], kind="stable")]
+    for column, crumb in zip(owned[::-1], largest_first[:spare], strict=False):
+        leading = roots * (component == crumb)
+        vectors[:, column] = leading / np.linalg.norm(leading)
 
 
 def _check(graph: Graph, dim: int, largest: int) -> None:

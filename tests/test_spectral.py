@@ -208,6 +208,36 @@ def test_crumbs_cost_no_accuracy(method, communities):
     assert accuracy(with_crumbs(communities.graph, 200)) > accuracy(communities.graph) - 0.02 > 0.8
 
 
+def test_the_largest_crumbs_take_the_last_columns_for_their_own_leading_vectors(path):
+    crumbs = [nx.star_graph(5), nx.path_graph(4), nx.path_graph(3), nx.path_graph(2)]
+    graph = plain(nx.disjoint_union_all([nx.connected_caveman_graph(24, 5), *crumbs]))
+    z = cl.spectral_embedding(graph, 20, unit_rows=False, tolerance=1e-6).to_numpy(float)
+    # The crumbs hold 15 of 135 nodes, which earns them two of the 20 columns.
+    np.testing.assert_allclose(z[120:126, -1], np.sqrt([0.5] + [0.1] * 5), atol=1e-6)
+    np.testing.assert_allclose(z[126:130, -2], np.sqrt([1, 2, 2, 1]) / 6**0.5, atol=1e-6)
+    assert not z[130:].any()
+    np.testing.assert_allclose(z.T @ z, np.eye(20), atol=1e-3)
+    images = dense_normalised(graph) @ z
+    np.testing.assert_allclose(images, z * np.sum(z * images, axis=0), atol=1e-2)
+
+
+@pytest.mark.parametrize("dim", [8, 32, 128])
+@pytest.mark.parametrize("size", [2, 3, 8])
+def test_hundreds_of_cliques_cost_the_large_component_no_accuracy(communities, size, dim):
+    def accuracy(graph):
+        z, y = cl.spectral_embedding(graph, dim).to_numpy()[:600], communities.labels
+        return LogisticRegression().fit(z[:300], y[:300]).score(z[300:], y[300:])
+
+    parts = [communities.graph.to_networkx(), copies(nx.complete_graph(size), 200)]
+    assert accuracy(plain(nx.disjoint_union_all(parts))) > accuracy(communities.graph) - 0.02 > 0.8
+
+
+def test_bands_of_any_size_give_the_same_vectors(communities, monkeypatch):
+    usual = cl.spectral_embedding(communities.graph, 8)
+    monkeypatch.setattr(eigen, "BAND", 7)
+    pd.testing.assert_frame_equal(cl.spectral_embedding(communities.graph, 8), usual)
+
+
 def test_components_that_tie_share_the_vectors():
     z = cl.spectral_embedding(plain(copies(nx.complete_graph(4), 100)), 8).to_numpy()
     z = z[4:]  # the first clique's own vector is the trivial one
