@@ -62,7 +62,7 @@ def recommend_links(graph: Graph, k: int = 10, seed: int = 0) -> pd.DataFrame:
             score = np.mean([ranker.predict_proba(features)[:, 1] for ranker in rankers], axis=0)
         best = _best(i, score, shortlist.degree[j], k)
         parts.append((i[best], j[best], score[best]))
-    parts += _top_ups(adjacency, shortlist.scores, k)
+    parts.append(_top_ups(adjacency, shortlist.scores, k))
     i, j, score = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(i, kind="stable")
     ends = {"node": graph.nodes[i[order]], "candidate": graph.nodes[j[order]]}
@@ -128,16 +128,25 @@ def _learn(graph: Graph, seed: int) -> list[Pipeline]:
 
 def _best(i: np.ndarray, score: np.ndarray, tie_break: np.ndarray, k: int) -> np.ndarray:
     """The positions of each node's ``k`` best pairs, best first. ``i`` must be sorted."""
-    rank = np.arange(len(i)) - np.searchsorted(i, i)
-    return np.lexsort((-tie_break, -score, i))[rank < k]
+    return np.lexsort((-tie_break, -score, i))[_ranks(i) < k]
 
 
-def _top_ups(adjacency: csr_array, scores: csr_array, k: int) -> list[Pairs]:
+def _top_ups(adjacency: csr_array, scores: csr_array, k: int) -> Pairs:
     """Pair each node that has too few candidates with the best-connected other strangers."""
-    popular, parts = np.argsort(-adjacency.sum(axis=1), kind="stable"), []
-    for i in np.flatnonzero(np.diff(scores.indptr) < k):
-        known, listed = (m.indices[m.indptr[i] : m.indptr[i + 1]] for m in (adjacency, scores))
-        pool = popular[: len(known) + k + 1]
-        j = pool[~np.isin(pool, np.concatenate([[i], known, listed]))][: k - len(listed)]
-        parts.append((np.full(len(j), i), j, np.zeros(len(j))))
-    return parts
+    popular, wanted = np.argsort(-adjacency.sum(axis=1), kind="stable"), k - np.diff(scores.indptr)
+    rows = np.flatnonzero(wanted > 0)
+    taken = adjacency[rows] + scores[rows]
+    # So many of the most popular nodes must hold enough that are neither taken nor the node itself.
+    tries = (np.diff(taken.indptr) + wanted[rows] + 1).clip(max=len(popular))
+    place = np.arange(len(rows)).repeat(tries)
+    j = popular[_ranks(place)]
+    free = (j != rows[place]) & (taken[place, j] == 0) if len(j) else np.zeros(0, bool)
+    i, j = rows[place[free]], j[free]
+    first = _ranks(i) < wanted[i]
+    return i[first], j[first], np.zeros(first.sum())
+
+
+def _ranks(i: np.ndarray) -> np.ndarray:
+    """Count 0, 1, 2, ... along each run of equal values in a sorted array."""
+    counts = np.bincount(i)
+    return np.arange(len(i)) - (counts.cumsum() - counts)[i]
