@@ -16,11 +16,22 @@ from sklearn.utils.validation import check_is_fitted
 
 from course_lib.features import align_features, align_labels, fit_scaling, is_sparse
 from course_lib.graph import Graph, examples, require_at_least
+from course_lib.sampling import Block, sample_blocks
 from course_lib.saving import save_model
-from course_lib.tensors import Features, SparseMatrix, Stack
+from course_lib.sparse import Features, SparseMatrix, trim
+from course_lib.tensors import Stack, adam_step
 from course_lib.waiting import progress_bar
 
 MIN_STEPS = 150  # epochs=None trains for this many steps, rounded up to whole epochs
+
+
+def whole_trees(
+    matrix: csr_array, x: Features, rows: np.ndarray, depth: int
+) -> tuple[Features, list[Block]]:
+    """The features and blocks that the outputs for ``rows`` depend on, with nothing dropped."""
+    first, *later = sample_blocks(matrix, rows, [None] * depth, np.random.default_rng(0))
+    x, first = trim(x, first)
+    return x, [first, *later]
 
 
 class GraphEstimator(BaseEstimator, ABC):
@@ -76,15 +87,12 @@ class GraphEstimator(BaseEstimator, ABC):
 
     def _train(self, losses: Iterator[torch.Tensor], batches: int, decay: float) -> Iterator[None]:
         """Take one step of Adam for each loss, and pause after each epoch of ``batches`` steps."""
-        weights = self.network_.parameters()
-        adam = torch.optim.Adam(weights, self.learning_rate, weight_decay=decay, fused=True)
+        descend = adam_step(list(self.network_.parameters()), self.learning_rate, decay)
         epochs = ceil(MIN_STEPS / batches) if self.epochs is None else self.epochs
         total = 0.0
         for step in progress_bar(range(1, epochs * batches + 1), type(self).__name__):
-            adam.zero_grad()
             loss = next(losses)
-            loss.backward()
-            adam.step()
+            descend(loss)
             total += loss.item()
             if step % batches == 0:
                 if not np.isfinite(total):
@@ -122,6 +130,10 @@ class NodeClassifier(GraphEstimator):
         """How many steps make an epoch."""
 
     @abstractmethod
+    def _trees(self, graph: Graph, x: Features, rows: np.ndarray) -> tuple[Features, list[Any]]:
+        """The network's arguments for the exact scores of ``rows``, and of no other nodes."""
+
+    @abstractmethod
     def _losses(
         self, graph: Graph, x: Features, rows: np.ndarray, y: torch.Tensor, rng: np.random.Generator
     ) -> Iterator[torch.Tensor]:
@@ -147,13 +159,13 @@ class NodeClassifier(GraphEstimator):
         x, rng = self._begin(graph, features, len(classes))
         self.classes_ = classes
         losses = self._losses(graph, x, rows, torch.tensor(codes, device=self.device), rng)
-        whole = None if held is None else self._structure(graph)
+        trees = () if held is None else self._trees(graph, x, held[0])
         decay = 0.7 / len(rows) if self.weight_decay is None else self.weight_decay
         lowest, best = np.inf, self.network_.state_dict()
         for _ in self._train(losses, self._batches(len(rows)), decay):
             if held is not None:
                 with torch.no_grad():
-                    scores = self.network_(x, whole)[held[0]]
+                    scores = self.network_(*trees)
                 if (loss := torch.nn.functional.cross_entropy(scores, held[1]).item()) < lowest:
                     lowest, best = loss, copy.deepcopy(self.network_.state_dict())
         self.network_.load_state_dict(best)

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
-from scipy.sparse import eye_array
+from scipy.sparse import csr_array, eye_array
 from torch.nn.functional import cross_entropy
 
-from course_lib.estimator import NodeClassifier
+from course_lib.estimator import NodeClassifier, whole_trees
 from course_lib.graph import Graph
 from course_lib.neighbours import normalised_adjacency
-from course_lib.tensors import Features, SparseMatrix, Stack, glorot
+from course_lib.sparse import Features, SparseMatrix, project
+from course_lib.tensors import Stack, random_weights
 
 
 def gcn_matrix(graph: Graph, device: str = "cpu") -> SparseMatrix:
@@ -23,24 +25,31 @@ def gcn_matrix(graph: Graph, device: str = "cpu") -> SparseMatrix:
     tensor([[3.],
             [3.]])
     """
-    return SparseMatrix(normalised_adjacency(graph.incoming + eye_array(graph.num_nodes)), device)
+    return SparseMatrix(_a_hat(graph), device)
+
+
+def _a_hat(graph: Graph) -> csr_array:
+    return normalised_adjacency(graph.incoming + eye_array(graph.num_nodes))
 
 
 class GCNLayer(torch.nn.Module):
     r"""One graph convolution, :math:`\hat A X W + b` (lesson 05).
 
     ``x`` is ``(n, inputs)``, a tensor or a :class:`SparseMatrix`; ``a_hat`` comes from
-    :func:`gcn_matrix`; the result is ``(n, outputs)``.
+    :func:`gcn_matrix`, or is ``None`` if ``x`` is already :math:`\hat A X`. The result is
+    ``(n, outputs)``.
     """
 
     def __init__(self, inputs: int, outputs: int, seed: int | np.random.Generator = 0) -> None:
         super().__init__()
-        self.weight = glorot(inputs, outputs, seed)
+        bound = np.sqrt(6 / (inputs + outputs))  # as Glorot and Bengio (2010) recommend
+        self.weight = random_weights(inputs, outputs, bound, seed)
         self.bias = torch.nn.Parameter(torch.zeros(outputs))
 
-    def forward(self, x: Features, a_hat: SparseMatrix) -> torch.Tensor:
+    def forward(self, x: Features, a_hat: SparseMatrix | None) -> torch.Tensor:
         """Transform each node's row, then mix it with its neighbours'."""
-        return a_hat @ (x @ self.weight) + self.bias
+        h = project(x, self.weight)
+        return (h if a_hat is None else a_hat @ h) + self.bias
 
 
 @dataclass(repr=False, eq=False)
@@ -70,10 +79,19 @@ class GCNClassifier(NodeClassifier):
     def _batches(self, labelled: int) -> int:
         return 1
 
+    def _trees(self, graph: Graph, x: Features, rows: np.ndarray) -> tuple[Features, list[Any]]:
+        x, blocks = whole_trees(_a_hat(graph), x, rows, len(self.hidden) + 1)
+        first, *later = (SparseMatrix(block.neighbours, self.device) for block in blocks)
+        if isinstance(x, SparseMatrix):
+            return x, [first, *later]
+        return first @ x, [
+            None,
+            *later,
+        ]  # dense input has no dropout, so one mixing serves all steps
+
     def _losses(
         self, graph: Graph, x: Features, rows: np.ndarray, y: torch.Tensor, rng: np.random.Generator
     ) -> Iterator[torch.Tensor]:
-        *first, last = self._structure(graph)
-        labelled = SparseMatrix(last.matrix[rows], self.device)  # the loss needs no other rows
+        trees = self._trees(graph, x, rows)
         while True:
-            yield cross_entropy(self.network_(x, [*first, labelled], rng), y)
+            yield cross_entropy(self.network_(*trees, rng), y)

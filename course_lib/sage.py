@@ -11,11 +11,14 @@ import torch
 from scipy.sparse import csr_array
 from torch.nn.functional import cross_entropy, logsigmoid, normalize
 
-from course_lib.estimator import GraphEstimator, NodeClassifier
+from course_lib.estimator import GraphEstimator, NodeClassifier, whole_trees
 from course_lib.graph import Graph, require_at_least, require_edges
 from course_lib.neighbours import reciprocal
 from course_lib.sampling import Block, sample_blocks
-from course_lib.tensors import Features, SparseMatrix, Stack, glorot
+from course_lib.sparse import Features, SparseMatrix, from_parts, project, trim
+from course_lib.tensors import Stack, random_weights
+
+GATHER_COST = 5  # a multiplication in a sparse product costs about this many pairs in a dense one
 
 
 class SAGELayer(torch.nn.Module):
@@ -28,24 +31,65 @@ class SAGELayer(torch.nn.Module):
     def __init__(self, inputs: int, outputs: int, seed: int | np.random.Generator = 0) -> None:
         super().__init__()
         rng = np.random.default_rng(seed)
-        self.own_weight = glorot(inputs, outputs, rng)
-        self.neighbour_weight = glorot(inputs, outputs, rng)
+        bound = 1 / np.sqrt(2 * inputs)  # torch.nn.Linear's, for the two matrices as one
+        self.own_weight = random_weights(inputs, outputs, bound, rng)
+        self.neighbour_weight = random_weights(inputs, outputs, bound, rng)
         self.bias = torch.nn.Parameter(torch.zeros(outputs))
 
     def forward(self, x: Features, block: Block) -> torch.Tensor:
         """Gather each node's own row and its neighbours' mean, and transform both."""
-        own, mean = _gather(x, block)
-        return (own @ self.own_weight).add_(mean @ self.neighbour_weight).add_(self.bias)
+        if x.shape[0] != block.neighbours.shape[1]:
+            raise ValueError(
+                f"The block reads {block.neighbours.shape[1]:,} rows, but x has {x.shape[0]:,}."
+            )
+        if self._quicker_to_transform_first(x, block):
+            return self._transform_then_gather(x, block)
+        return self._gather_then_transform(x, block)
+
+    def _quicker_to_transform_first(self, x: Features, block: Block) -> bool:
+        """That order transforms more rows, but it may leave shorter ones to gather."""
+        (outputs, inputs), (before, after) = block.neighbours.shape, self.own_weight.shape
+        gathered = outputs + block.neighbours.nnz
+        if isinstance(x, SparseMatrix):
+            return inputs < gathered
+        return (inputs - outputs) * before * after < GATHER_COST * gathered * (before - after)
+
+    def _transform_then_gather(self, x: Features, block: Block) -> torch.Tensor:
+        """Input ``j`` becomes two rows: ``2j`` for itself, and ``2j + 1`` for its neighbours."""
+        values, columns, starts = _own_then_neighbours(block, x.device)
+        columns = 2 * columns + 1
+        columns[starts[:-1]] -= 1
+        gather = from_parts(values, (columns, starts), (len(block.own), 2 * x.shape[0]))
+        both = project(x, torch.cat((self.own_weight, self.neighbour_weight), dim=1))
+        return gather @ both.view(-1, len(self.bias)) + self.bias
+
+    def _gather_then_transform(self, x: Features, block: Block) -> torch.Tensor:
+        """Output ``i`` gathers two rows: its own in ``2i``, and the mean in ``2i + 1``."""
+        values, columns, starts = _own_then_neighbours(block, x.device)
+        starts = starts.repeat(2)[:-1]
+        starts[1::2] += 1
+        gather = from_parts(values, (columns, starts), (2 * len(block.own), x.shape[0]))
+        if isinstance(x, SparseMatrix):
+            rows = gather.matrix @ x.matrix
+            own, mean = (SparseMatrix(rows[first::2], x.device) for first in (0, 1))
+            return own @ self.own_weight + mean @ self.neighbour_weight + self.bias
+        weights = torch.cat((self.own_weight, self.neighbour_weight))
+        return torch.addmm(self.bias, (gather @ x).view(-1, len(weights)), weights)
 
 
-def _gather(x: Features, block: Block) -> tuple[Features, Features]:
-    edges = block.neighbours
-    shares = edges.data * np.repeat(reciprocal(edges.sum(axis=1)), np.diff(edges.indptr))
-    mean = csr_array((shares.astype(np.float32), edges.indices, edges.indptr), edges.shape)
-    if isinstance(x, SparseMatrix):
-        return SparseMatrix(x.matrix[block.own], x.device), SparseMatrix(mean @ x.matrix, x.device)
-    own = x.index_select(0, torch.tensor(block.own, device=x.device))
-    return own, SparseMatrix(mean, x.device) @ x
+def _own_then_neighbours(
+    block: Block, device: torch.device
+) -> tuple[torch.Tensor, np.ndarray, np.ndarray]:
+    """A sparse matrix's parts. Each row holds a 1 for the node, and then its neighbours' shares."""
+    edges, outputs = block.neighbours, len(block.own)
+    starts = edges.indptr + np.arange(outputs + 1)
+    own, others = starts[:-1], np.ones(starts[-1], bool)
+    others[own] = False
+    values, columns = np.zeros(starts[-1]), np.empty(starts[-1], np.int64)
+    values[others], columns[others] = edges.data, edges.indices
+    values *= reciprocal(np.add.reduceat(values, own)).repeat(starts[1:] - own)
+    values[own], columns[own] = 1, block.own
+    return torch.from_numpy(values.astype(np.float32)).to(device), columns, starts
 
 
 class _Sampled(GraphEstimator):
@@ -66,6 +110,15 @@ class _Sampled(GraphEstimator):
 
     def _structure(self, graph: Graph) -> list[Block]:
         return [Block(np.arange(graph.num_nodes), graph.incoming)] * len(self.fanouts)
+
+    def _scores(
+        self, incoming: csr_array, x: Features, rows: np.ndarray, rng: np.random.Generator
+    ) -> torch.Tensor:
+        """The network's output for ``rows``, on trees drawn afresh."""
+        first, *later = sample_blocks(incoming, rows, self.fanouts, rng)
+        if self.dropout:  # it would otherwise draw for every node's features at every step
+            x, first = trim(x, first)
+        return self.network_(x, [first, *later], rng)
 
 
 @dataclass(repr=False, eq=False)
@@ -92,14 +145,16 @@ class GraphSAGEClassifier(_Sampled, NodeClassifier):
     def _batches(self, labelled: int) -> int:
         return ceil(labelled / self.batch_size)
 
+    def _trees(self, graph: Graph, x: Features, rows: np.ndarray) -> tuple[Features, list[Block]]:
+        return whole_trees(graph.incoming, x, rows, len(self.fanouts))
+
     def _losses(
         self, graph: Graph, x: Features, rows: np.ndarray, y: torch.Tensor, rng: np.random.Generator
     ) -> Iterator[torch.Tensor]:
         incoming = graph.incoming
         while True:
             for batch in np.array_split(rng.permutation(len(rows)), self._batches(len(rows))):
-                blocks = sample_blocks(incoming, rows[batch], self.fanouts, rng)
-                yield cross_entropy(self.network_(x, blocks, rng), y[batch])
+                yield cross_entropy(self._scores(incoming, x, rows[batch], rng), y[batch])
 
 
 @dataclass(repr=False, eq=False)
@@ -146,11 +201,12 @@ class GraphSAGEEmbedding(_Sampled):
         while True:
             for batch in np.array_split(rng.permutation(len(edges)), batches):
                 strangers = rng.integers(graph.num_nodes, size=self.negatives)
-                rows, place = np.unique(np.append(edges[batch].T, strangers), return_inverse=True)
-                z = normalize(self.network_(x, sample_blocks(incoming, rows, self.fanouts, rng)))
-                z = z.index_select(0, torch.tensor(place, device=self.device))
+                place, rows = pd.factorize(np.append(edges[batch].T, strangers))
+                z = normalize(self._scores(incoming, x, rows, rng))
+                z = z.index_select(0, torch.from_numpy(place).to(self.device))
                 u, v, others = z.split([len(batch), len(batch), self.negatives])
-                halves = others.tensor_split(2)  # each end of an edge meets half of the pool
-                together = logsigmoid(self.SHARPNESS * (u * v).sum(dim=1))
-                apart = torch.cat([u @ halves[0].T, v @ halves[1].T], dim=1)
-                yield -together.mean() - logsigmoid(-self.SHARPNESS * apart).mean()
+                # Each end of an edge meets half of the pool.
+                halves = (-self.SHARPNESS * others).tensor_split(2)
+                together = logsigmoid(self.SHARPNESS * (u * v).sum(dim=1)).sum()
+                apart = logsigmoid(u @ halves[0].T).sum() + logsigmoid(v @ halves[1].T).sum()
+                yield -(together + apart / self.negatives) / len(batch)

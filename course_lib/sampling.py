@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from course_lib.graph import require_at_least
@@ -36,19 +37,20 @@ def sample_entries(
     start = matrix.indptr[rows]
     degree = matrix.indptr[rows + 1] - start
     kept = np.minimum(degree, fanout)
-    indptr = np.concatenate([[0], np.cumsum(kept)])
+    indptr = np.zeros(len(rows) + 1, matrix.indptr.dtype)
+    np.cumsum(kept, out=indptr[1:])
     entries = np.arange(indptr[-1]) + np.repeat(start - indptr[:-1], kept)
     if (crowded := np.flatnonzero(degree > fanout)).size:
         # Floyd's algorithm, for all crowded rows at once: draw from a range that grows by one
         # at each step, and on a repeat take the range's newest member, which must be free.
-        slots = np.arange(fanout)[:, None]
+        slots = np.arange(fanout, dtype=degree.dtype)[:, None]
         newest = degree[crowded] - fanout + slots
-        picks = (rng.random(newest.shape) * (newest + 1)).astype(np.int64)
+        picks = (rng.random(newest.shape) * (newest + 1)).astype(degree.dtype)
         for step in range(1, fanout):
             np.copyto(picks[step], newest[step], where=(picks[:step] == picks[step]).any(axis=0))
         entries[indptr[crowded] + slots] = start[crowded] + picks
     shape = (len(rows), matrix.shape[1])
-    return csr_array((matrix.data[entries], matrix.indices[entries], indptr), shape=shape)
+    return csr_array((matrix.data.take(entries), matrix.indices.take(entries), indptr), shape)
 
 
 def sample_blocks(
@@ -67,10 +69,15 @@ def sample_blocks(
         raise ValueError("fanouts needs one number for each layer, such as (25, 10).")
     blocks, rows = [], np.asarray(batch)
     for fanout in fanouts[:-1]:
-        sample = sample_entries(incoming, rows, fanout, rng)
-        inputs, place = np.unique(np.concatenate([rows, sample.indices]), return_inverse=True)
-        renumbered = (sample.data, place[len(rows) :], sample.indptr)
-        blocks.append(Block(place[: len(rows)], csr_array(renumbered, (len(rows), len(inputs)))))
-        rows = inputs
+        rows, block = compact(Block(rows, sample_entries(incoming, rows, fanout, rng)))
+        blocks.append(block)
     blocks.append(Block(rows, sample_entries(incoming, rows, fanouts[-1], rng)))
     return blocks[::-1]
+
+
+def compact(block: Block) -> tuple[np.ndarray, Block]:
+    """The input rows that a block reads, each once, and the block renumbered to read only those."""
+    edges, outputs = block.neighbours, len(block.own)
+    place, inputs = pd.factorize(np.concatenate([block.own, edges.indices]))
+    renumbered = csr_array((edges.data, place[outputs:], edges.indptr), (outputs, len(inputs)))
+    return inputs, Block(place[:outputs], renumbered)

@@ -1,96 +1,21 @@
-"""The little PyTorch plumbing that the GCN and GraphSAGE share (lesson 05)."""
+"""Start, stack and train the layers of a network (lesson 05)."""
 
-from __future__ import annotations
-
-import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array
-from torch.nn.functional import embedding_bag
+from torch.optim.adam import adam
+
+from course_lib.sparse import SparseMatrix, dropout
 
 
-class SparseMatrix:
-    """A SciPy sparse matrix that can multiply a tensor, ``matrix @ x``, gradient included (lesson 05).
-
-    Row ``i`` of the product is a weighted sum of a few rows of ``x``, which is what PyTorch's
-    ``embedding_bag`` computes. The gradient is the same product with the transposed matrix.
-
-    >>> SparseMatrix(csr_array([[0, 2], [1, 1]])) @ torch.tensor([[1.0], [3.0]])
-    tensor([[6.],
-            [4.]])
-    """
-
-    def __init__(self, matrix: csr_array, device: str | torch.device = "cpu") -> None:
-        # SciPy may sort a matrix's entries in place at any time, so no arrays are shared with one.
-        self.matrix = csr_array(matrix, dtype=np.float32, copy=True)
-        self._pattern = self.matrix.indices.copy(), self.matrix.indptr.copy()
-        self.shape, self.device = self.matrix.shape, torch.device(device)
-        self._values = torch.tensor(self.matrix.data, device=device)
-        self._layouts: dict[bool, list[torch.Tensor]] = {}
-
-    def __matmul__(self, x: torch.Tensor) -> torch.Tensor:
-        if x.ndim != 2 or len(x) != self.shape[1]:
-            raise ValueError(f"A {self.shape} matrix cannot multiply a {tuple(x.shape)} tensor.")
-        return _Product.apply(x, self)
-
-    def _scaled(self, factors: torch.Tensor) -> SparseMatrix:
-        twin = copy.copy(self)  # shares the layouts, so they are worked out only once
-        twin._values = self._values * factors
-        twin.matrix = csr_array((twin._values.cpu().numpy(), *self._pattern), self.shape, copy=True)
-        return twin
-
-    def _multiply(self, x: torch.Tensor, transposed: bool) -> torch.Tensor:
-        if transposed not in self._layouts:
-            parts = list(self._pattern)
-            if transposed:
-                flipped = csr_array((np.arange(len(self._values)), *parts), self.shape).tocsc()
-                parts = [flipped.indices, flipped.indptr, flipped.data]
-            self._layouts[transposed] = [torch.tensor(part, device=self.device) for part in parts]
-        columns, starts, *order = self._layouts[transposed]
-        values = self._values.index_select(0, order[0]) if transposed else self._values
-        x = x.detach().contiguous()
-        return embedding_bag(
-            columns, x, starts[:-1], mode="sum", per_sample_weights=values.to(x.dtype)
-        )
-
-
-class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, x: torch.Tensor, matrix: SparseMatrix) -> torch.Tensor:
-        ctx.matrix = matrix
-        return matrix._multiply(x, transposed=False)
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: torch.Tensor) -> tuple[torch.Tensor, None]:
-        return ctx.matrix._multiply(gradients[0], transposed=True), None
-
-
-Features = torch.Tensor | SparseMatrix
-
-
-def dropout(x: Any, rate: float, rng: np.random.Generator | None) -> Any:
-    """Zero a share ``rate`` of the entries and scale up the rest; without ``rng``, do nothing (lesson 05).
-
-    Dropping a zero changes nothing, so a :class:`SparseMatrix` draws for its stored values only.
-    """
-    if not 0 <= rate < 1:
-        raise ValueError(f"The dropout rate must be at least 0 and below 1, not {rate!r}.")
-    if rng is None or rate == 0:
-        return x
-    sparse = isinstance(x, SparseMatrix)
-    kept = rng.random(tuple((x._values if sparse else x).shape), np.float32) >= rate
-    factors = torch.from_numpy(kept * np.float32(1 / (1 - rate))).to(x.device)
-    return x._scaled(factors) if sparse else x * factors
-
-
-def glorot(inputs: int, outputs: int, seed: int | np.random.Generator) -> torch.nn.Parameter:
-    """A random weight matrix, at the scale that Glorot and Bengio (2010) recommend."""
-    bound = np.sqrt(6 / (inputs + outputs))
+def random_weights(
+    inputs: int, outputs: int, bound: float, seed: int | np.random.Generator
+) -> torch.nn.Parameter:
+    """A weight matrix with entries drawn evenly from ``-bound`` to ``bound``."""
     weights = np.random.default_rng(seed).uniform(-bound, bound, (inputs, outputs))
     return torch.nn.Parameter(torch.tensor(weights, dtype=torch.float32))
 
@@ -126,6 +51,28 @@ class Stack(torch.nn.Module):
             if depth < len(self.layers) - 1:
                 x = x.relu_()
         return x
+
+
+def adam_step(weights: list[Any], rate: float, decay: float) -> Callable[[torch.Tensor], None]:
+    """A function that takes one step of Adam down the slope of a loss (lesson 05).
+
+    The steps are those of ``torch.optim.Adam``, which spends a second loading PyTorch's compiler
+    when it is first used, and on a small network spends longer on its books than on the step.
+    """
+    if not (rate >= 0 and decay >= 0):
+        raise ValueError(f"learning_rate and weight_decay must be 0 or more, not {rate}, {decay}.")
+    means, squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
+    counts = [weight.new_zeros(()) for weight in weights]
+    usual: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8}
+    usual |= {"amsgrad": False, "maximize": False, "fused": True}
+
+    def step(loss: torch.Tensor) -> None:
+        # The fused routine takes each gradient to be laid out in memory as its weight is.
+        slopes = [slope.contiguous() for slope in torch.autograd.grad(loss, weights)]
+        with torch.no_grad():
+            adam(weights, slopes, means, squares, [], counts, lr=rate, weight_decay=decay, **usual)
+
+    return step
 
 
 @contextmanager

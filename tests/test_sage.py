@@ -13,6 +13,7 @@ from torch.testing import assert_close
 from torch_geometric.nn import SAGEConv
 
 import course_lib as cl
+from course_lib import tensors
 from course_lib.datasets import simulated_communities
 
 both_directions = pytest.mark.parametrize("directed", [False, True], ids=["undirected", "directed"])
@@ -65,6 +66,45 @@ def test_the_layer_equals_sageconv_forward_and_backward(directed, sparse):
     assert_close((own.T, neighbour.T, *rest), expected)
 
 
+@both_storages
+@pytest.mark.parametrize("widths", [(6, 1), (6, 40)], ids=["narrowing", "widening"])
+@pytest.mark.parametrize("batch", [[20, 5], list(range(21))], ids=["two nodes", "all nodes"])
+def test_gathering_or_transforming_first_both_follow_the_formula(sparse, widths, batch):
+    graph, values = awkward(directed=True)
+    weights = graph.incoming.toarray() * np.arange(1, 22)
+    block, layer = cl.Block(np.array(batch), csr_array(weights[batch])), cl.SAGELayer(*widths)
+    x = torch.tensor(values, requires_grad=True)
+    mean = torch.tensor(weights / weights.sum(axis=1, keepdims=True).clip(1), dtype=torch.float32)
+    wanted = (x @ layer.own_weight + mean @ x @ layer.neighbour_weight + layer.bias)[batch]
+    got = layer(cl.SparseMatrix(csr_array(values)) if sparse else x, block)
+    leaves = [*layer.parameters(), *[x] * (not sparse)]
+    assert_close(got, wanted)
+    assert_close(gradients(got, *leaves), gradients(wanted, *leaves))
+
+
+def test_dropout_draws_only_for_the_features_that_a_batch_reads(monkeypatch):
+    rows, dropout = [], tensors.dropout
+
+    def spy(x, *others):
+        rows.append(x.shape[0])
+        return dropout(x, *others)
+
+    monkeypatch.setattr(tensors, "dropout", spy)
+    path, labels = cl.Graph.from_edges([(i, i + 1) for i in range(99)]), pd.Series({10: 0, 50: 1})
+    cl.GraphSAGEClassifier(dropout=0.5, epochs=1).fit(path, csr_array(np.eye(100)), labels)
+    assert rows == [2 * 5, 2 * 3]
+
+
+@both_storages
+def test_a_layer_takes_an_empty_batch_but_not_the_wrong_features(sparse):
+    graph, values = awkward(directed=False)
+    store = (lambda a: cl.SparseMatrix(csr_array(a))) if sparse else torch.tensor
+    nobody = cl.Block(np.zeros(0, int), graph.incoming[:0])
+    assert cl.SAGELayer(6, 4)(store(values), nobody).shape == (0, 4)
+    with pytest.raises(ValueError, match="reads 21 rows, but x has 20"):
+        cl.SAGELayer(6, 4)(store(values[:20]), whole(graph))
+
+
 def test_a_weighted_directed_layer_by_hand():
     graph = cl.Graph.from_edges([(0, 2, 3.0), (1, 2, 1.0)], directed=True, weight=2)
     layer = cl.SAGELayer(1, 1)
@@ -83,8 +123,8 @@ def test_a_sampled_layer_is_right_on_average():
     layer, x = cl.SAGELayer(6, 4), torch.tensor(values)
     (block,) = cl.sample_blocks(graph.incoming, np.zeros(5000, int), [3], np.random.default_rng(0))
     polls = layer(x, block)
-    assert polls.std(dim=0).min() > 0.1
-    assert_close(polls.mean(dim=0), layer(x, whole(graph))[0], atol=0.025, rtol=0)
+    assert polls.std(dim=0).min() > 0.05
+    assert_close(polls.mean(dim=0), layer(x, whole(graph))[0], atol=0.007, rtol=0)
 
 
 @both_directions

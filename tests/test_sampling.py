@@ -96,10 +96,10 @@ def test_no_fanouts_is_an_error_that_says_what_to_pass():
 def test_blocks_of_a_path_by_hand():
     path = cl.Graph.from_edges([(i, i + 1) for i in range(5)])
     first, last = cl.sample_blocks(path.incoming, [5, 1], [None, None], np.random.default_rng(0))
-    assert first.own.tolist() == [0, 1, 2, 4, 5]
-    assert subsets(first.neighbours) == [(1,), (0, 2), (1, 3), (3, 5), (4,)]
-    assert last.own.tolist() == [4, 1]
-    assert last.neighbours.toarray().tolist() == [[0, 0, 0, 1, 0], [1, 0, 1, 0, 0]]
+    assert first.own.tolist() == [5, 1, 4, 0, 2]
+    assert subsets(first.neighbours) == [(4,), (0, 2), (3, 5), (1,), (1, 3)]
+    assert last.own.tolist() == [0, 1]
+    assert last.neighbours.toarray().tolist() == [[0, 0, 1, 0, 0], [0, 0, 0, 1, 1]]
 
 
 @given(pairs, batches, st.lists(fanouts, min_size=1, max_size=3))
