@@ -82,6 +82,9 @@ OTHER_GRAPHS: dict[str, Callable[[], Any]] = {
     "hubs": lambda: replace(
         datasets.simulated_communities(4000, 6, 14, 0.6, 64, 8, 1.9, seed=7), name="hubs"
     ),
+    "larger": lambda: replace(
+        datasets.simulated_communities(15_000, 10, 8, 0.7, 100, 9, 2.3, seed=11), name="larger"
+    ),
 }
 HEADER = ["Call", "Graph", "Ours", "Peer", "Peer's", "Speed-up"]
 

@@ -19,7 +19,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 ROOT = Path(__file__).resolve().parents[1]
-SEEDS = range(3)
 PYTHONS = {
     "peers": ROOT / "benchmarks/.envs/peers/bin/python",
     "pyg": ROOT / "benchmarks/.envs/pyg/bin/python",
@@ -46,11 +45,20 @@ class Run(NamedTuple):
 
 
 class Measurement(NamedTuple):
-    """The least time of up to three runs, the process's peak memory, and what the call made."""
+    """The least time of the runs, the process's peak memory, and what the call made."""
 
     seconds: float
     megabytes: float
     result: np.ndarray
+
+
+def over_seeds(run: Callable[[int], Any]) -> list[Any]:
+    """The results of 20 seeds, or of as many as start within half a minute, but of 3 at least."""
+    results: list[Any] = []
+    start = time.perf_counter()
+    while len(results) < 3 or (len(results) < 20 and time.perf_counter() - start < 30):
+        results.append(run(len(results)))
+    return results
 
 
 def peak_megabytes(process: int | str = "self") -> float:
@@ -95,7 +103,7 @@ def _work(contender: str, folder: str, options: str) -> None:
     job = Job(adjacency, stored["features"], stored["labels"], stored["train"])
     run = getattr(import_module(f"benchmarks.{module}"), name)(job, **settings)
     times: list[float] = []
-    while len(times) < 3 and sum(times) < 6:  # the first run also pays for lazy imports
+    while sum(times) < 6:  # the first run also pays for lazy imports
         made = None
         start = time.perf_counter()
         made = run.timed()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import course_lib as cl
-from benchmarks.job import SEEDS, Job, Run
+from benchmarks.job import Job, Run, over_seeds
 
 
 def _graph(job: Job) -> Any:
@@ -47,7 +47,7 @@ def gcn(job: Job, epochs: int = 200) -> Run:
         model = cl.GCNClassifier((16,), epochs, 0.01, 5e-4, dropout=0.5, scale=False, seed=seed)
         return model.fit(graph, job.features, labels)
 
-    return Run(fit, lambda _: [fit(seed).predict(graph, job.features) for seed in SEEDS])
+    return Run(fit, lambda _: over_seeds(lambda seed: fit(seed).predict(graph, job.features)))
 
 
 def sage(job: Job) -> Run:
@@ -61,9 +61,9 @@ def sage(job: Job) -> Run:
 
     return Run(
         lambda: fit(everyone, 1, 0),
-        lambda _: [
-            fit(everyone[job.train], 5, seed).predict(graph, job.features) for seed in SEEDS
-        ],
+        lambda _: over_seeds(
+            lambda seed: fit(everyone[job.train], 5, seed).predict(graph, job.features)
+        ),
     )
 
 
@@ -74,7 +74,7 @@ def sage_embedding(job: Job, **settings: Any) -> Run:
         model = cl.GraphSAGEEmbedding(epochs=1, scale=False, seed=seed, **settings)
         return model.fit(graph, job.features)
 
-    return Run(fit, lambda _: [fit(seed).transform(graph, job.features) for seed in SEEDS])
+    return Run(fit, lambda _: over_seeds(lambda seed: fit(seed).transform(graph, job.features)))
 
 
 def links(job: Job) -> Run:

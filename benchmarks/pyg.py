@@ -10,7 +10,7 @@ from torch_geometric.data import Data
 from torch_geometric.loader import LinkNeighborLoader, NeighborLoader
 from torch_geometric.nn import GCNConv, GraphSAGE
 
-from benchmarks.job import SEEDS, Job, Run
+from benchmarks.job import Job, Run, over_seeds
 
 
 def _data(job: Job) -> Data:
@@ -28,11 +28,11 @@ def _train(model: Any, batches: Iterable[Any], loss: Callable[[Any], Any], **ada
 
 
 def _over_seeds(run: Callable[[], torch.Tensor]) -> list[np.ndarray]:
-    results = []
-    for seed in SEEDS:
+    def seeded(seed: int) -> np.ndarray:
         torch.manual_seed(seed)
-        results.append(run().detach().numpy())
-    return results
+        return run().detach().numpy()
+
+    return over_seeds(seeded)
 
 
 def _trimmed(model: GraphSAGE, batch: Data) -> torch.Tensor:

@@ -93,7 +93,7 @@ def suggestions(data: Any) -> Task:
 
 
 def _spread(metric: str, scores: Any) -> str:
-    return f"{metric} {np.mean(scores):.3f} ± {np.std(scores, ddof=1):.3f}"
+    return f"{metric} {np.mean(scores):.3f} ± {np.std(scores, ddof=1):.3f} ({len(scores)})"
 
 
 def _structure(graph: Any) -> Job:
