@@ -436,7 +436,8 @@ assert np.allclose(abs(block[:, 1:]), abs(helper), atol=1e-5)
 # each product must read. `cl.svd_embedding` calls SciPy's `eigsh`, which combines all the vectors
 # that power iteration passes through, and stops it at about three digits. It starts again in
 # `float64` only if the singular values span too wide a range for that. `cl.spectral_embedding`
-# stops once a round lowers the total disagreement by less than 2%, its `tolerance`.
+# stops once a round lowers the total disagreement by less than 2%, its `tolerance`. It also gives
+# each of the processor's cores a band of the matrix's rows to multiply.
 #
 # **A sharper filter.** Eight plain rounds multiply each eigenvector by $(1 + \lambda)^8$. The same
 # eight products can build any polynomial of degree eight, and a **Chebyshev polynomial** is the
@@ -464,7 +465,9 @@ plots.show(fig, "The Chebyshev curve stays at zero up to the cut; the plain powe
 # eigenvalue of 1, and enough crumbs would claim every column. `cl.spectral_embedding` multiplies
 # each component's eigenvalues by $\sqrt{\text{its size} / \text{the largest size}}$, which sends
 # the crumbs to the back of the queue. The eigenvectors stay the same and only their order changes.
-# Nodes whose component wins no column get zeros.
+# That would leave the crumbs' nodes with zeros. So the largest crumbs then get one of the last
+# columns each, for their own leading eigenvector, which marks their members. Together they get no
+# more of the columns than their share of the nodes, and the smallest keep their zeros.
 #
 # What does stopping early cost? We compute **converged** vectors, which more rounds would not
 # improve, and measure how far each column of the helpers' default output points out of the space

@@ -327,19 +327,23 @@ print(graph)
 # The library gensim runs our loop in compiled code, with refinements that favour close contexts
 # and thin out very frequent nodes. `sg=1` chooses skip-gram, `negative` is $b$ and `alpha` is the
 # starting value of $\eta$. gensim sorts its rows by frequency, so we look them up by id.
+#
+# **Give gensim its words as text.** It accepts integers without complaint, but mistakes them for
+# row numbers when it sets each word's chance of being drawn as a negative. The chances end up with
+# the wrong nodes, and on a graph with hubs the vectors are worse for it.
 
 # %%
 from gensim.models import Word2Vec
 
 
 def word2vec(walks):
-    sentences = [walk.tolist() for walk in walks]
+    sentences = [walk.astype(str).tolist() for walk in walks]
     model = Word2Vec(
         vector_size=128, window=4, sg=1, negative=2, alpha=0.05, min_count=1, workers=1
     )
     model.build_vocab(sentences)
     model.train(sentences, total_examples=len(sentences), epochs=1)
-    return model.wv.vectors[[model.wv.key_to_index[node] for node in graph.nodes]]
+    return model.wv[graph.nodes.astype(str)]
 
 
 vectors = word2vec(cl.random_walks(graph, walks_per_node=10, length=40))
@@ -407,8 +411,8 @@ assert accuracy(vectors, validation) > 0.6
 # discard $C$, but both describe the node, and the accidents of training differ between them. The
 # helper **sums the two tables**, which cancels some of that noise at no cost, so fewer walks will
 # do. (On Cora it makes little difference, and on the denser BlogCatalog, which we meet below, it
-# adds over a percentage point of Micro-F1.) The helper then subtracts the mean row and scales each
-# row to length 1.
+# adds nearly a percentage point of Micro-F1.) The helper then subtracts the mean row and scales
+# each row to length 1.
 #
 # ## Steering the walk: node2vec
 #
@@ -632,29 +636,30 @@ for ax, (metric, runs) in zip(axes, results.items(), strict=True):
     table = pd.Series(runs).unstack(level=0).filter(names)
     plots.compare(ax, table, metric, baselines=names[:2])
     ax.set_xlim(0, 1.3 * table.max().max())
-plots.show(fig, "Bars in which DeepWalk scores highest, and takes much the longest.", cora.name)
+plots.show(fig, "DeepWalk and spectral score highest, and DeepWalk takes the longest.", cora.name)
 
 # %%
 mean = pd.Series(results["test accuracy"]).groupby(level=0).mean()
 if cora.real:
     assert mean["DeepWalk"] > 0.672
     assert mean["DeepWalk"] > mean[["rows of A", "words", "SVD"]].max() + 0.05
-    assert 0.01 < mean["DeepWalk"] - mean[["spectral", "NetMF"]].max() < 0.07
+    assert abs(mean["DeepWalk"] - mean["spectral"]) < 0.025
+    assert 0.01 < mean["DeepWalk"] - mean["NetMF"] < 0.08
     assert mean["SVD"] < mean["words"] + 0.01
 assert abs(accuracy(embeddings["DeepWalk", 0], validation) - accuracy(vectors, validation)) < 0.06
 
 # %% [markdown]
-# DeepWalk wins, and the raw SVD does no better than the words alone. The spectral embedding and
-# NetMF come within a few points of DeepWalk in a small fraction of the time, so try them first.
-# Walks have a further advantage over NetMF on large graphs with hubs, where the powers of $P$ fill
-# up and $M$ no longer fits in memory.
+# DeepWalk beats both baselines, and the raw SVD does no better than the words alone. But **the
+# spectral embedding draws level with DeepWalk** in a small fraction of the time, so try it first.
+# NetMF is quick too, and a few points behind. Walks have a further advantage over NetMF on large
+# graphs with hubs, where the powers of $P$ fill up and $M$ no longer fits in memory.
 #
 # The published accuracies of DeepWalk on the Planetoid splits are 67.2% for Cora and 43.2% for
 # CiteSeer, a sparser citation graph. On BlogCatalog, where each of 10,312 bloggers may have several
 # of 39 interests, its authors report a Micro-F1 of 41.5% and a Macro-F1 of 27.7%, with half the
 # nodes labelled and 80 walks a node. That graph is too slow for a lesson. `make test-published`
 # runs all three with our defaults, which beat the figures for Cora and CiteSeer. On BlogCatalog we
-# train far less than the authors did, and fall short by about two points of Micro-F1 and five of
+# train far less than the authors did, and fall short by about one point of Micro-F1 and four of
 # Macro-F1.
 #
 # ## What DeepWalk cannot do
@@ -717,7 +722,7 @@ cl.check("4.5", place_newcomers)
 # - Walks turn a graph into sentences, and a window turns sentences into pairs.
 # - Gradient descent on a loss pulls real pairs together and pushes negatives apart.
 # - DeepWalk implicitly factorises a matrix of walk probabilities. On Cora, a direct factorisation
-#   is a few points worse and much quicker.
+#   is a few points worse and much quicker, and the spectral embedding is as good and as quick.
 # - A table of vectors ignores features, and has no row for a new node.
 #
 # ## Questions

@@ -572,6 +572,14 @@ plots.show(fig, "Two maps of papers: topics are mixed before training and apart 
 # changes nothing, `cl.dropout` draws random numbers for the stored values alone: about one entry in
 # eighty here.
 #
+# The helper also leaves out work that cannot change the loss. With two layers, the loss needs the
+# hidden rows of the labelled nodes and their neighbours, and the features of nodes one step
+# further out. So `fit` cuts $\hat A$ down to those rows and columns before it starts. Dense features
+# get no dropout, so for them $\hat A X$ is the same at every step, and is computed once. What
+# remains is so little arithmetic that PyTorch's overheads show. To trim them, the helper calls the
+# function behind `torch.optim.Adam` directly, and multiplies with the weights laid out column by
+# column, which suits a product with few columns.
+#
 # Given validation labels, `fit` keeps the epoch that did best on them. One run proves little, so
 # we repeat the published experiment with several seeds.
 

@@ -233,13 +233,13 @@ for name, max_pool in [("max", True), ("mean", False)]:
 # ## Mini-batches
 #
 # Our layer visits every node of the graph in a Python loop. The helpers compute only what a batch
-# needs, and three ideas make them quick.
+# needs, and four ideas make them quick.
 #
 # *One layer at a time.* Trees overlap, and growing each separately would compute a popular node
-# many times. `cl.sample_blocks` samples the neighbours of the whole batch, merges the repeats with
-# `np.unique`, and treats the batch and its sample as the next batch. Each round leaves a **block**:
-# a small matrix with a row for each node that a layer writes, and a column for each that it reads
-# (the first layer has a column for every row of the features).
+# many times. `cl.sample_blocks` samples the neighbours of the whole batch, merges the repeats
+# (`compact` does that), and treats the batch and its sample as the next batch. Each round leaves a
+# **block**: a small matrix with a row for each node that a layer writes, and a column for each that
+# it reads (the first layer has a column for every row of the features).
 #
 # In the code, `graph.incoming` is $A^\top$, which for an undirected graph is just $A$, and
 # `sample_entries` does the job of exercise 7.2. A `Block` holds the matrix as `neighbours`, and as
@@ -288,6 +288,11 @@ assert torch.allclose(layer(h, block), ours(h, everyone)[pair], atol=1e-5)
 # adds up the copies. `cl.SAGELayer` hands the block to PyTorch's `embedding_bag`, a routine made
 # for summing the word vectors of a sentence, which adds each row straight into its total. No array
 # with a row for each edge is ever built, and the gradient is the same sum over the transposed block.
+#
+# *The cheaper order.* The mean of the rows $h_j W$ equals the mean of the $h_j$, times $W$, so a
+# layer may multiply before it averages or after. The first layer reads few of the graph's rows, and
+# does best to average first. The last may turn 128 columns into 4, and by multiplying first it has
+# only 4 to average. `cl.SAGELayer` estimates both costs, and takes the lower.
 #
 # ### Training
 #

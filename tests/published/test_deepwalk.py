@@ -23,7 +23,7 @@ def test_planetoid_accuracy_reaches_the_published_figure(real, loader, published
 def test_blogcatalog_micro_f1_with_half_the_nodes_labelled(real):
     scores = blogcatalog_f1(real(datasets.blogcatalog))
     print("blogcatalog", scores)
-    assert np.mean(scores) >= 0.38
+    assert np.mean(scores) >= 0.395
 
 
 def test_the_protocol_gives_each_node_as_many_labels_as_it_has():

@@ -186,8 +186,8 @@ plots.show(fig, "The graph, with linked nodes near each other and labelled ones 
 # ## Embeddings
 #
 # The spectral embedding of [lesson 02](../02_svd_embeddings.ipynb) is the one to try first: it is
-# quick and has little to tune. Its rows have length 1 (or 0, in the crumbs), so their dot products
-# are cosine similarities. The cheapest test of an embedding is to pick a node that you know, and
+# quick and has little to tune. Its rows have length 1 (or 0, in small crumbs), so their dot
+# products are cosine similarities. The cheapest test of an embedding is to pick a node that you know, and
 # ask whether the nodes nearest to it make sense. We pick the largest hub; you can set `node` to
 # any id of your own.
 
