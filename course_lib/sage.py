@@ -106,7 +106,12 @@ class _Sampled(GraphEstimator):
                 f"hidden={self.hidden} makes {len(widths) - 1} layers, the output's included, "
                 f"so fanouts needs {len(widths) - 1} numbers, not {self.fanouts}."
             )
-        return Stack(SAGELayer, widths, self.dropout, rng)
+        network = Stack(SAGELayer, widths, self.dropout, rng)
+        # Small first weights learn sooner, but a signal fades through many such layers. So those in
+        # the middle start at the scale that keeps its size through a ReLU (He and others, 2015).
+        for weight in network.layers[1:-1].parameters():
+            weight.data *= np.sqrt(6)
+        return network
 
     def _structure(self, graph: Graph) -> list[Block]:
         return [Block(np.arange(graph.num_nodes), graph.incoming)] * len(self.fanouts)

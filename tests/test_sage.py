@@ -14,7 +14,7 @@ from torch_geometric.nn import SAGEConv
 
 import course_lib as cl
 from course_lib import tensors
-from course_lib.datasets import simulated_communities
+from course_lib.datasets import shipped_cora, simulated_communities
 
 both_directions = pytest.mark.parametrize("directed", [False, True], ids=["undirected", "directed"])
 both_storages = pytest.mark.parametrize("sparse", [False, True], ids=["dense", "sparse"])
@@ -157,6 +157,13 @@ def test_the_classifier_carries_over_to_unseen_nodes_and_beats_features_alone(pl
     model.fit(graph.subgraph(old.index), x[:450], old)
     alone = NearestCentroid().fit(x[:450], old).score(x[450:], new)
     assert model.score(graph, x, new) > alone + 0.2
+
+
+def test_a_deep_classifier_learns_from_few_labels_and_sparse_words():
+    cora = shipped_cora()
+    known, held, _ = cl.split_labels(cora.labels)
+    model = cl.GraphSAGEClassifier(hidden=(32, 32, 32), fanouts=(3, 3, 3, 3))
+    assert model.fit(cora.graph, cora.features, known).score(cora.graph, cora.features, held) > 0.72
 
 
 def test_the_unsupervised_loss_pulls_an_edge_together_and_pushes_the_pool_away():

@@ -31,7 +31,7 @@ MANUAL = [
 CONTENTS = {
     "Lessons": ["notebooks/0*", "notebooks/appendix_pytorch"],
     "Electives": [f"notebooks/electives/{name}" for name in ELECTIVES],
-    "Manual": [*(f"docs/{page}" for page in MANUAL), "data/README", "CONTRIBUTING"],
+    "Manual": [*(f"docs/{page}" for page in MANUAL), "data/README", "CONTRIBUTING", "CHANGELOG"],
 }
 METHODS = ["fit", "predict", "predict_proba", "score", "transform", "save"]
 COPIED = [

@@ -14,19 +14,24 @@
 #
 # ## Does it run?
 #
-# Click the next cell and press **Shift + Enter**. It loads two large libraries that later lessons
-# use, gensim and PyTorch Geometric (PyG), so the first run may take a while.
+# Click the next cell and press **Shift + Enter**, and then again for the one after. They load two
+# large libraries that later lessons use, gensim and PyTorch Geometric (PyG), so the first run may
+# take a while.
 
 # %%
 import gensim
 import pandas as pd
-import torch_geometric
 from sklearn.linear_model import LogisticRegression
 
 import course_lib as cl
 from course_lib import datasets, plots
 
-print(f"Ready, with gensim {gensim.__version__} and PyG {torch_geometric.__version__}.")
+print(f"Loaded the course, with gensim {gensim.__version__}.")
+
+# %%
+import torch_geometric
+
+print(f"Ready, with PyG {torch_geometric.__version__}.")
 
 # %% [markdown]
 # If you got an error, run `graph-course doctor` in a terminal (in JupyterLab: *File > New >

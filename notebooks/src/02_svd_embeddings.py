@@ -435,9 +435,10 @@ assert np.allclose(abs(block[:, 1:]), abs(helper), atol=1e-5)
 # **Fewer digits, and an early stop.** Both helpers work in `float32`, which halves the memory that
 # each product must read. `cl.svd_embedding` calls SciPy's `eigsh`, which combines all the vectors
 # that power iteration passes through, and stops it at about three digits. It starts again in
-# `float64` only if the singular values span too wide a range for that. `cl.spectral_embedding`
-# stops once a round lowers the total disagreement by less than 2%, its `tolerance`. It also gives
-# each of the processor's cores a band of the matrix's rows to multiply.
+# `float64` only if the singular values span too wide a range for that. As an early stop can miss a
+# value, it then subtracts the layers that it found, and takes a quick look for a larger value in
+# what is left. `cl.spectral_embedding` stops once a round lowers the total disagreement by less than
+# 2%, its `tolerance`. It also gives each of the processor's cores a band of the rows to multiply.
 #
 # **A sharper filter.** Eight plain rounds multiply each eigenvector by $(1 + \lambda)^8$. The same
 # eight products can build any polynomial of degree eight, and a **Chebyshev polynomial** is the

@@ -388,7 +388,7 @@ if pages.real:
     assert np.ptp(means["accuracy"]) < 0.015
 
 # %% [markdown]
-# The cost climbs steeply. The accuracy seems to climb too, but look at its scale: the fan-out
+# The cost climbs steeply. The accuracy seems to move too, but look at its scale: the fan-out
 # matters about as little as the seed. Three neighbours do the job with under a tenth of the edges,
 # and even one does well. Linked pages tend to share a type, so most polls agree, and what one step
 # misses a later step sees.
@@ -540,7 +540,7 @@ for epochs, seed in cl.progress_bar(list(product([0, 1], seeds)), "Embeddings"):
 # %%
 i, j = graph.edge_rows[~old[graph.edge_rows].all(axis=1)].T  # edges that training never saw
 strangers = np.random.default_rng(0).integers(graph.num_nodes, size=len(i))
-new, bins = scores_on("new").mean(), np.linspace(-0.6, 1, 49)
+new, bins = scores_on("new").mean(), np.linspace(-1, 1, 61)
 
 fig, axes = plots.figure(2, size=(9, 3.2), sharey=True)
 for ax, (method, z) in zip(axes, embeddings.items(), strict=True):

@@ -746,7 +746,7 @@ if ledger.real:
 # %% [markdown]
 # Grey bars use no trained network, and the dots are now seeds. **Timing matters more than any
 # model.** The one-line rule beats every method that sees only amounts, for coins that have just
-# arrived tend to move on, and old coins tend to stay. Unsupervised training adds nothing to random
+# arrived tend to move on, and old coins tend to stay. Unsupervised training adds little to random
 # weights. The supervised objective does raise average precision, and direction seems to add a little
 # more. Yet logistic regression on the raw features with timing is ahead of them all on that measure,
 # so it is our choice.
@@ -777,7 +777,7 @@ if ledger.real:
 # Like its rivals, it scores lower than in November, so that month's figure would have promised too
 # much. The trees do better this time, but we did not choose them, and may not claim their score.
 #
-# The supervised, directed network has drawn close. Is the gap that remains more than luck? Seeds
+# The supervised, directed network has caught up. Is the small gap between them more than luck? Seeds
 # cannot tell us, since they all face the same few hundred spenders. The **bootstrap** can: redraw the
 # holders at random with replacement, score both methods on each redraw, and see how much their
 # difference varies.
@@ -930,7 +930,7 @@ if ledger.real:
     assert onward["raw features, trees"].mean() > 0.9
 
 # %% [markdown]
-# On the left, the promise is kept: the frozen encoder is about as good as the retrained one, at no
+# On the left, the promise is kept: the frozen encoder is nearly as good as the retrained one, at no
 # cost in training. DeepWalk and the spectral embedding would have had no vectors for these wallets.
 #
 # On the right, both collapse, to about the one in ten that a random guess would get. ("Chance" does

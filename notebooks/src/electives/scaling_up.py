@@ -244,7 +244,7 @@ left.plot(2 * graph.adjacency.nnz, scores["means in advance"][0], "k*", label="m
 left.set(xlabel="edges read so far", ylabel="test accuracy (one line a seed)")
 left.legend()
 plots.compare(right, scores, "final test accuracy", baselines=tables)
-plots.show(fig, "Sampling learns from far fewer edges. Means in advance score best.", data.name)
+plots.show(fig, "Sampling learns from far fewer edges. Means in advance do as well.", data.name)
 
 mean = scores.mean()
 assert mean[list(ways)].min() > mean["features alone"] + 0.4
@@ -254,11 +254,11 @@ assert all(reached["full-batch", seed] > 3 * reached["sampled", seed] for seed i
 
 # %% [markdown]
 # The curves have nearly the same shape, about a factor of ten apart: a noisy gradient from a few
-# trees teaches almost as much as an exact one from the whole graph. The full-batch runs are still
-# climbing when we stop them, so the bars do not show that sampling ends up more accurate, only that
-# it gets there with less work.
+# trees teaches almost as much as an exact one from the whole graph. The noise shows at the end. The
+# sampled runs level off, while the full-batch runs are still climbing when we stop them. So
+# sampling reaches a good accuracy with far less work, but it need not reach the best.
 #
-# And the baseline wins. Means computed in advance (the star) do at least as well as either network,
+# And the baseline keeps up. Means computed in advance (the star) do about as well as either network,
 # for a small part of the work. That is no accident: a simulated node is its community's centre plus
 # noise, and averaging is just the cure for that. A network earns its cost when it must learn *what*
 # to pass along the edges. You cannot know that beforehand, so on a large graph try the means first.

@@ -179,17 +179,17 @@ plots.show(fig, "The graph, with linked nodes near each other and labelled ones 
 
 # %% [markdown]
 # On Cora the colours gather in regions, among the grey of the unlabelled papers, although the
-# layout never saw a label. (The one ball of mixed colours is where it puts the crumbs.) That is a
-# reason to hope. A tangle with no regions is not yet a reason to give up, because two dimensions
-# cannot show much. The tests below will decide.
+# layout never saw a label. (The one ball of mixed colours is where it puts the small crumbs.) That
+# is a reason to hope. A tangle with no regions is not yet a reason to give up, because two
+# dimensions cannot show much. The tests below will decide.
 #
 # ## Embeddings
 #
 # The spectral embedding of [lesson 02](../02_svd_embeddings.ipynb) is the one to try first: it is
 # quick and has little to tune. Its rows have length 1 (or 0, in small crumbs), so their dot
-# products are cosine similarities. The cheapest test of an embedding is to pick a node that you know, and
-# ask whether the nodes nearest to it make sense. We pick the largest hub; you can set `node` to
-# any id of your own.
+# products are cosine similarities. The cheapest test of an embedding is to pick a node that you
+# know, and ask whether the nodes nearest to it make sense. We pick the largest hub; you can set
+# `node` to any id of your own.
 
 # %%
 Z = cl.spectral_embedding(graph, dim=int(np.clip(n // 8, 1, 64)))
