@@ -84,10 +84,8 @@ class GCNClassifier(NodeClassifier):
         first, *later = (SparseMatrix(block.neighbours, self.device) for block in blocks)
         if isinstance(x, SparseMatrix):
             return x, [first, *later]
-        return first @ x, [
-            None,
-            *later,
-        ]  # dense input has no dropout, so one mixing serves all steps
+        # Dense input has no dropout, so one mixing with the neighbours serves every step.
+        return first @ x, [None, *later]
 
     def _losses(
         self, graph: Graph, x: Features, rows: np.ndarray, y: torch.Tensor, rng: np.random.Generator
