@@ -644,7 +644,7 @@ if cora.real:
     assert mean["DeepWalk"] > 0.672
     assert mean["DeepWalk"] > mean[["rows of A", "words", "SVD"]].max() + 0.05
     assert abs(mean["DeepWalk"] - mean["spectral"]) < 0.025
-    assert 0.01 < mean["DeepWalk"] - mean["NetMF"] < 0.08
+    assert 0.01 < mean["DeepWalk"] - mean["NetMF"] < 0.07
     assert mean["SVD"] < mean["words"] + 0.01
 assert abs(accuracy(embeddings["DeepWalk", 0], validation) - accuracy(vectors, validation)) < 0.06
 

@@ -254,9 +254,9 @@ assert all(reached["full-batch", seed] > 3 * reached["sampled", seed] for seed i
 
 # %% [markdown]
 # The curves have nearly the same shape, about a factor of ten apart: a noisy gradient from a few
-# trees teaches almost as much as an exact one from the whole graph. The noise shows at the end. The
-# sampled runs level off, while the full-batch runs are still climbing when we stop them. So
-# sampling reaches a good accuracy with far less work, but it need not reach the best.
+# trees teaches almost as much as an exact one from the whole graph. At the end, though, the sampled
+# runs level off, while the full-batch runs are still climbing when we stop them. So sampling
+# reaches a good accuracy with far less work, but it need not reach the best.
 #
 # And the baseline keeps up. Means computed in advance (the star) do about as well as either network,
 # for a small part of the work. That is no accident: a simulated node is its community's centre plus
