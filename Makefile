@@ -9,12 +9,11 @@ PIP := $(BIN)/python -m pip install --constraint constraints.txt
 PYTEST := OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -n 2
 
 .PHONY: lab setup fetch test test-units test-notebooks test-playing test-published test-slow lint notebooks \
-	site results bench bench-scale bench-lessons bench-files
+	site slides results bench bench-scale bench-lessons bench-files
 .NOTPARALLEL:
 
 lab: setup
-	$(BIN)/graph-course init work
-	$(BIN)/jupyter lab work $(LAB)
+	$(BIN)/graph-course lab work $(LAB)
 
 setup: .venv/installed
 
@@ -60,10 +59,13 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 notebooks: setup
-	$(BIN)/python tools/build_notebooks.py $(ONLY)
+	$(BIN)/python -m tools.build_notebooks $(ONLY)
 
 site: .venv/installed-dev
-	$(BIN)/python tools/build_site.py
+	$(BIN)/python -m tools.build_site
+
+slides: .venv/installed-dev
+	$(BIN)/python -m tools.build_slides $(ONLY)
 
 results: setup
 	$(BIN)/python -m tools.write_results
