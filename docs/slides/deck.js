@@ -1,0 +1,37 @@
+// Typeset the formulas, size each slide's text to its space, and then start reveal.js.
+
+const SMALLEST_TEXT = 16;
+
+function overflows(box) {
+  return box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth;
+}
+
+function fit(content) {
+  let size = parseFloat(getComputedStyle(content).fontSize);
+  while (overflows(content) && size > SMALLEST_TEXT) content.style.fontSize = `${--size}px`;
+}
+
+async function start() {
+  const slides = document.querySelectorAll(".slides > section");
+  for (const slide of slides) slide.style.display = "block"; // a hidden slide cannot be measured
+  await MathJax.startup.defaultPageReady();
+  await document.fonts.ready;
+  // The speaker's view lacks the style that hides this second copy of each formula.
+  for (const copy of document.querySelectorAll(".notes mjx-assistive-mml")) copy.remove();
+  document.querySelectorAll(".content").forEach(fit);
+  await Reveal.initialize({
+    width: 1280,
+    height: 720,
+    margin: 0.07,
+    maxScale: 4,
+    center: false,
+    controls: false,
+    hash: true,
+    slideNumber: "c/t",
+    transition: "none",
+    plugins: [RevealNotes],
+  });
+}
+
+// As SVG, a formula needs no fonts, and so survives being copied to the speaker's view.
+window.MathJax = { options: { enableMenu: false }, startup: { pageReady: start } };
