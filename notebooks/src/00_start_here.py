@@ -14,9 +14,9 @@
 #
 # ## Does it run?
 #
-# Click the next cell and press **Shift + Enter**, and then again for the one after. They load two
-# large libraries that later lessons use, gensim and PyTorch Geometric (PyG), so the first run may
-# take a while.
+# In JupyterLab, click the next cell and press **Shift + Enter**, and then again for the one after.
+# They load two large libraries that later lessons use, gensim and PyTorch Geometric (PyG), so the
+# first run may take a while.
 
 # %%
 import gensim
@@ -199,13 +199,17 @@ cl.progress(0)
 # %% [markdown]
 # ## Good to know
 #
-# - **Every lesson stands alone.** Open it and choose *Run > Run All Cells*. Its sliders come alive
-#   once their cells have run; until then they are still pictures.
+# - **Every lesson stands alone.** Open it and choose *Run > Run All Cells*. In JupyterLab a figure's
+#   sliders appear when its cell runs. A lesson that you save and reopen keeps the pictures, and gets
+#   the sliders back when you run it again.
+# - **Two pages are worth keeping open.** [Notation and terms](../docs/notation.md) defines every
+#   symbol, and the [cheat sheet](../docs/cheat-sheet.md) has every method and call. Each lesson
+#   links to both, under its title.
 # - **Real data is downloaded on first use**, about 16 MB in all. Without a network, a lesson
 #   carries on with a substitute, and says so in a banner.
 # - **Play freely.** Once a lesson has run, you can change a setting and run any cell again. Then
 #   choose *Run > Run Selected Cell and All Below* to bring the later figures up to date.
 # - **Your copies are yours.** Nothing overwrites them. For a clean copy of lesson 03 beside the one
-#   that you have edited, run `graph-course init . --fresh 03` in a terminal in this folder.
+#   that you have edited, run `graph-course init . --fresh 03` in JupyterLab's terminal.
 #
 # Now open [lesson 01](01_adjacency_matrices.ipynb).

@@ -70,7 +70,11 @@ def lab(tmp_path):
                     time.sleep(0.1)
                 time.sleep(1)  # the files appear just before the server listens
                 info = json.loads(next(tmp_path.glob("run/jpserver-*.json")).read_text())
-                yield lambda file="": f"{info['url']}{file and 'lab/tree/'}{file}?token={info['token']}"
+                yield (
+                    lambda file="": (
+                        f"{info['url']}{file and 'lab/tree/'}{file}?token={info['token']}"
+                    )
+                )
             finally:
                 server.terminate()
 

@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -13,11 +15,15 @@ def run(*arguments):
     main([str(argument) for argument in arguments])
 
 
+def code(path):
+    return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
+
+
 def test_init_copies_every_notebook_and_no_source(tmp_path):
     run("init", tmp_path / "my course")
-    copies = {path.name: path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
+    copies = {path.name: code(path) for path in tmp_path.rglob("*.ipynb")}
     originals = [*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("electives/*.ipynb")]
-    assert copies == {path.name: path.read_bytes() for path in originals}
+    assert copies == {path.name: code(path) for path in originals}
     assert not (tmp_path / "my course" / "src").exists()
 
 
@@ -33,8 +39,68 @@ def test_each_fresh_copy_gets_a_name_of_its_own(tmp_path):
     run("init", tmp_path, "--fresh", "01")
     (tmp_path / "01_adjacency_matrices_fresh1.ipynb").write_text("more work")
     run("init", tmp_path, "--fresh", FIRST)
-    contents = [path.read_bytes() for path in sorted(tmp_path.iterdir())]
-    assert contents == [b"my work", b"more work", (NOTEBOOKS / FIRST).read_bytes()]
+    mine, first, second = sorted(tmp_path.iterdir())
+    assert (mine.read_text(), first.read_text()) == ("my work", "more work")
+    assert code(second) == code(NOTEBOOKS / FIRST)
+
+
+@pytest.mark.parametrize("standing", [".", "work", "work/electives"])
+def test_a_fresh_copy_lands_beside_mine_from_wherever_i_stand(tmp_path, monkeypatch, standing):
+    run("init", tmp_path / "work")
+    monkeypatch.chdir(tmp_path / standing)
+    run("init", ".", "--fresh", "01")
+    run("init", ".", "--fresh", "attention")
+    assert sorted(tmp_path.rglob("*_fresh*")) == [
+        tmp_path / "work/01_adjacency_matrices_fresh1.ipynb",
+        tmp_path / "work/electives/attention_fresh1.ipynb",
+    ]
+
+
+@pytest.mark.parametrize("folder", ["wrok", "."])
+def test_a_fresh_copy_is_not_left_where_there_are_no_lessons(tmp_path, folder):
+    (tmp_path / "README.md").touch()
+    with pytest.raises(SystemExit, match="not a folder of lessons"):
+        run("init", tmp_path / folder, "--fresh", "01")
+    assert [path.name for path in tmp_path.iterdir()] == ["README.md"]
+
+
+def test_init_says_when_it_makes_the_folder(tmp_path, capsys):
+    for new in (True, False):
+        run("init", tmp_path / "wrok")
+        assert ("the new folder" in capsys.readouterr().out) == new
+
+
+def test_a_full_disk_leaves_no_half_notebook(tmp_path, monkeypatch):
+    def fill_the_disk(path, content):
+        path.write_text(content[:100].decode())
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    with pytest.raises(SystemExit, match="No space"):
+        run("init", tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("kept", [0, 5000])
+def test_a_notebook_that_was_cut_short_is_made_whole(tmp_path, kept):
+    run("init", tmp_path)
+    whole = (tmp_path / FIRST).read_bytes()
+    (tmp_path / FIRST).write_bytes(whole[:kept])
+    run("init", tmp_path)
+    assert (tmp_path / FIRST).read_bytes() == whole
+
+
+def test_every_link_in_the_learners_folder_leads_to_a_file_in_it(tmp_path):
+    run("init", tmp_path)
+    for path in [*tmp_path.rglob("*.ipynb"), *tmp_path.rglob("*.md")]:
+        text = path.read_text(encoding="utf-8")
+        if path.suffix == ".ipynb":
+            cells = nbformat.reads(text, as_version=4).cells
+            text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+            assert "docs/notation.md)" in text and "docs/cheat-sheet.md)" in text
+        for link in re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)[#)]", text):
+            target = (path.parent / link).resolve()
+            assert target.is_file() and target.is_relative_to(tmp_path), (path.name, link)
 
 
 def test_an_unknown_lesson_gets_the_list(tmp_path):

@@ -1,0 +1,84 @@
+"""Copy the lessons into a learner's own folder. Nothing that they have written is overwritten."""
+
+import json
+from itertools import count
+from pathlib import Path
+
+from course_lib.paths import DOCS, NOTEBOOKS
+
+LESSONS = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("electives/*.ipynb")])
+PAGES = ["notation.md", "cheat-sheet.md", "own-data.md", "performance.md"]
+
+
+def init(folder: Path, solutions: bool = True) -> None:
+    """Copy in the lessons that ``folder`` lacks, and the pages of the manual that they link to."""
+    files = [*LESSONS, *NOTEBOOKS.glob("electives/*.py")]
+    targets = {file: folder / file.relative_to(NOTEBOOKS) for file in files}
+    targets |= {DOCS / page: folder / "docs" / page for page in PAGES}
+    where = f"{'' if folder.exists() else 'the new folder '}{folder.resolve()}"
+    copied = 0
+    for file, target in targets.items():
+        content = _content(file, solutions)
+        if not target.exists() or _is_cut_short(target, content):
+            _write(target, content)
+            copied += 1
+    kept = f" The other {len(targets) - copied} are there already, and stay as they are."
+    print(f"Copied {copied} files into {where}.{kept if copied < len(targets) else ''}")
+
+
+def fresh_copy(folder: Path, lesson: str, solutions: bool = True) -> None:
+    """Put a clean copy of one lesson beside the learner's own."""
+    wanted = Path(lesson).stem.zfill(2).lower()
+    files = [file for file in LESSONS if wanted in file.stem]
+    if len(files) != 1:
+        raise ValueError(f"{lesson!r} must pick out one of: {', '.join(f.stem for f in LESSONS)}.")
+    target = _course_folder(folder.resolve()) / files[0].relative_to(NOTEBOOKS)
+    if target.exists():
+        spares = (target.with_stem(f"{files[0].stem}_fresh{number}") for number in count(1))
+        target = next(spare for spare in spares if not spare.exists())
+    _write(target, _content(files[0], solutions))
+    print(f"Copied {target}")
+
+
+def _course_folder(folder: Path) -> Path:
+    """The folder of the learner's lessons, seen from itself, from a checkout or from inside it."""
+    if folder.is_dir() and not any(folder.iterdir()):
+        return folder
+    for place in (folder, folder / "work", folder.parent) if folder.is_dir() else ():
+        if any((place / file.relative_to(NOTEBOOKS)).exists() for file in LESSONS):
+            return place
+    raise ValueError(f"{folder} is not a folder of lessons. Name the one that holds yours.")
+
+
+def _content(file: Path, solutions: bool) -> bytes:
+    # The lessons are one level higher in the learner's folder than in the course's own.
+    content = file.read_bytes().replace(b"../docs/", b"docs/").replace(b"](../notebooks/", b"](../")
+    if solutions or file.suffix != ".ipynb":
+        return content
+    notebook = json.loads(content)
+    notebook["cells"] = [
+        cell
+        for cell in notebook["cells"]
+        if not {"solution", "answer"} & set(cell["metadata"].get("tags", []))
+    ]
+    return json.dumps(notebook, indent=1).encode()
+
+
+def _is_cut_short(target: Path, content: bytes) -> bool:
+    """Whether a notebook is only the beginning of ours, and so holds nothing of the learner's."""
+    return (
+        target.suffix == ".ipynb"
+        and target.stat().st_size < len(content.rstrip())
+        and content.startswith(target.read_bytes())
+    )
+
+
+def _write(target: Path, content: bytes) -> None:
+    """Write the whole file or none of it."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    part = target.with_name(f".{target.name}.part")
+    try:
+        part.write_bytes(content)
+        part.replace(target)
+    finally:
+        part.unlink(missing_ok=True)
