@@ -1,8 +1,8 @@
 """Build the stored notebooks from their sources in notebooks/src.
 
-python tools/build_notebooks.py             run and store every notebook
-python tools/build_notebooks.py 03 gcn      only those whose names hold "03" or "gcn"
-python tools/build_notebooks.py --text 03   refresh the prose and keep the outputs
+python -m tools.build_notebooks             run and store every notebook
+python -m tools.build_notebooks 03 gcn      only those whose names hold "03" or "gcn"
+python -m tools.build_notebooks --text 03   refresh the prose and keep the outputs
 """
 
 import argparse
@@ -18,15 +18,29 @@ import jupytext
 import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from course_lib.exercises.grading import find
+from course_lib.jupyter import drop_widgets
 from course_lib.source_code import source_of
+from tools.frames import FRAMES, number_figures
+from tools.project import ROOT, hosted_links, repository
 
-NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
+NOTEBOOKS = ROOT / "notebooks"
 SOURCES = sorted((NOTEBOOKS / "src").rglob("*.py"))
 FOLDS = {"hint": "Hint", "solution": "Solution", "answer": "Answer"}
 CHECK = re.compile(r'^cl\.check\("(\w\.\d)", (\w+)\)', re.MULTILINE)
-WIDGET = "application/vnd.jupyter.widget-view+json"
+PAGES = {"Notation and terms": "notation.md", "Cheat sheet": "cheat-sheet.md"}
+COLAB = """# On Colab, install the course
+import sys
+
+if "google.colab" in sys.modules:
+    %pip install --quiet git+{address}
+    !graph-course init /content/course
+    %cd /content/course/{folder}"""
+RECORD = """import sys
+sys.path.insert(0, {root!r})
+__import__("tools.frames").frames.record({folder!r})"""
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -42,6 +56,7 @@ def convert(source: Path) -> NotebookNode:
     """Read a source, fold its hints and answers, and put the tested code into its solutions."""
     notebook = jupytext.reads(source.read_text(encoding="utf-8"), fmt="py:percent")
     notebook.metadata, code = nbformat.from_dict(METADATA), ""
+    _add_links(notebook, stored_path(source).relative_to(NOTEBOOKS))
     for position, cell in enumerate(notebook.cells):
         tags = cell.metadata.get("tags", [])
         cell.id, cell.metadata = f"cell-{position}", nbformat.from_dict(_metadata(cell))
@@ -56,6 +71,19 @@ def convert(source: Path) -> NotebookNode:
             body = f"{code}\n\n{cell.source}" if tag == "solution" else cell.source
             cell.source = f"<details>\n<summary>{FOLDS[tag]}</summary>\n\n{body}\n\n</details>"
     return notebook
+
+
+def _add_links(notebook: NotebookNode, path: Path) -> None:
+    """Link the reference pages under the title, and Colab and Binder if they can find the course."""
+    links = {title: f"{'../' * len(path.parts)}docs/{page}" for title, page in PAGES.items()}
+    links |= {f"Open in {host}": url for host, url in hosted_links(path.as_posix()).items()}
+    line = " · ".join(f"[{title}]({url})" for title, url in links.items())
+    title, _, rest = notebook.cells[0].source.partition("\n\n")
+    notebook.cells[0].source = f"{title}\n\n{line}\n\n{rest}"
+    if address := repository():
+        first = next(at for at, cell in enumerate(notebook.cells) if cell.cell_type == "code")
+        code = COLAB.format(address=address, folder=path.parent.name)
+        notebook.cells.insert(first, new_code_cell(code, metadata={"tags": ["colab", "fold"]}))
 
 
 def _metadata(cell: NotebookNode) -> dict[str, Any]:
@@ -77,18 +105,18 @@ def execute(client: NotebookClient) -> None:
         client.execute(cwd=folder, env=os.environ | {"COURSE_STRICT": "1"})
 
 
-def run(notebook: NotebookNode) -> None:
-    """Run every cell, and keep the outputs that make sense without a kernel."""
+def run(notebook: NotebookNode, frames: Path) -> None:
+    """Run every cell, keep the outputs that need no kernel, and save the sliders' ``frames``."""
+    notebook.cells.append(new_code_cell(RECORD.format(root=str(ROOT), folder=str(frames))))
     client = NotebookClient(
         notebook, timeout=900, record_timing=False, store_widget_state=False, coalesce_streams=True
     )
     execute(client)
+    notebook.cells.pop()
     notebook.metadata = nbformat.from_dict(METADATA)
+    number_figures(notebook, frames)
+    drop_widgets(notebook)
     for cell in notebook.cells:
-        for output in list(cell.get("outputs", [])):
-            data = output.get("data", {})
-            if data.pop(WIDGET, None) and "image/png" not in data:
-                cell.outputs.remove(output)  # a progress bar
         _describe_picture(cell)
 
 
@@ -109,6 +137,21 @@ def keep_outputs(notebook: NotebookNode, stored: NotebookNode) -> None:
         _describe_picture(cell)
 
 
+def build(source: Path) -> None:
+    """Run a lesson, and replace its stored notebook and frames if all went well."""
+    notebook, target = convert(source), stored_path(source)
+    with TemporaryDirectory() as temporary:
+        run(notebook, frames := Path(temporary, "frames"))
+        if "Stand-in data" in str([cell.get("outputs") for cell in notebook.cells]):
+            sys.exit(
+                f"{target.name} ran on stand-in data and was not stored. Run `make fetch` first."
+            )
+        shutil.rmtree(FRAMES / source.stem, ignore_errors=True)
+        if frames.exists():
+            shutil.copytree(frames, FRAMES / source.stem)
+    nbformat.write(notebook, target)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -120,16 +163,12 @@ def main() -> None:
     if not sources:
         sys.exit(f"No source in notebooks/src matches {' or '.join(arguments.names)}.")
     for source in sources:
-        notebook, target = convert(source), stored_path(source)
+        target = stored_path(source)
         if arguments.text:
-            keep_outputs(notebook, nbformat.read(target, as_version=4))
+            keep_outputs(notebook := convert(source), nbformat.read(target, as_version=4))
+            nbformat.write(notebook, target)
         else:
-            run(notebook)
-        if "Stand-in data" in str([cell.get("outputs") for cell in notebook.cells]):
-            sys.exit(
-                f"{target.name} ran on stand-in data and was not stored. Run `make fetch` first."
-            )
-        nbformat.write(notebook, target)
+            build(source)
         print("built", target.relative_to(NOTEBOOKS.parent), flush=True)
 
 

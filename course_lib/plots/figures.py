@@ -11,6 +11,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from course_lib.datasets.stand_ins import STAND_INS
+from course_lib.jupyter import WIDGET
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#000000"]
@@ -131,7 +132,8 @@ def explore(
     for control in controls.values():
         control.observe(redraw, "value")
     panel = ipywidgets.VBox([*controls.values(), picture])
-    _display(bytes(picture.value), alt, panel._repr_mimebundle_())
+    view = {"model_id": panel.model_id, "version_major": 2, "version_minor": 0}
+    _display(bytes(picture.value), alt, {WIDGET: view})
 
 
 def _png(fig: Figure, data: str | None) -> bytes:
