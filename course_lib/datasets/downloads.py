@@ -2,15 +2,18 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pooch
 import requests
+from requests.adapters import HTTPAdapter, MaxRetryError, Retry
 
 from course_lib.paths import SHIPPED_DATA
 
 DOWNLOAD_LIST = SHIPPED_DATA / "downloads.tsv"
 PATIENCE = (3, 15)  # seconds to wait for a connection, and then for the next bytes
+LONGEST_WAIT = 60  # seconds, when a busy server asks us to come back later
 
 
 class DataUnavailableError(OSError):
@@ -58,6 +61,48 @@ def fetch(dataset: str, containing: str = "", folder: Path | None = None) -> Pat
     return folder / dataset
 
 
+class _Retry(Retry):
+    """Say why nothing is happening, and give up at once when the wait would be long."""
+
+    def increment(self, *args: Any, **kwargs: Any) -> Any:
+        retry, response = super().increment(*args, **kwargs), kwargs.get("response")
+        if response is not None and (wait := self.get_retry_after(response)):
+            if wait > LONGEST_WAIT:
+                raise MaxRetryError(kwargs["_pool"], None)
+            print(f"The server is busy. Asking again in {wait:.0f} s.", flush=True)
+        return retry
+
+
+class _RefusedError(Exception):
+    """No file began to arrive, and the reason why. pooch does not try again after this."""
+
+
+def _stream(url: str, file: str, _pooch: Any) -> None:
+    """A downloader for pooch. urllib3 asks a busy server again, and pooch repeats a cut stream."""
+    busy = [429, 500, 502, 503, 504]
+    retry = _Retry(
+        3,
+        connect=0,
+        read=1,
+        other=0,
+        status_forcelist=busy,
+        backoff_factor=1,
+        raise_on_status=False,
+    )
+    with requests.Session() as session, open(file, "wb") as output:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=retry))
+        try:
+            response = session.get(url, stream=True, timeout=PATIENCE)
+        except requests.exceptions.SSLError as error:
+            raise _RefusedError("the server's certificate is not trusted here") from error
+        except requests.RequestException as error:
+            raise _RefusedError("the server cannot be reached, or does not answer") from error
+        if not response.ok:
+            raise _RefusedError(f"the server answered {response.status_code} {response.reason}")
+        output.writelines(response.iter_content(2**16))
+
+
 def _download(dataset: str, url: str, sha256: str, path: Path) -> None:
     cure = f"With a network, run `graph-course fetch {dataset}`, or set COURSE_DATA to a copy."
     if os.environ.get("COURSE_OFFLINE", "0") not in {"", "0"}:
@@ -65,11 +110,12 @@ def _download(dataset: str, url: str, sha256: str, path: Path) -> None:
     logger = pooch.get_logger()
     level = logger.level
     logger.setLevel("WARNING")
+    store = pooch.Pooch(path.parent, "", {path.name: sha256}, {path.name: url}, retry_if_failed=2)
     try:
-        downloader = pooch.HTTPDownloader(timeout=PATIENCE)
-        pooch.retrieve(url, f"sha256:{sha256}", path.name, path.parent, downloader=downloader)
-    except requests.RequestException as error:
-        raise DataUnavailableError(f"The download of {url} failed. {cure}") from error
+        store.fetch(path.name, downloader=_stream)
+    except (_RefusedError, requests.RequestException) as error:
+        cause = error if isinstance(error, _RefusedError) else "the connection kept breaking"
+        raise DataUnavailableError(f"The download of {url} failed: {cause}. {cure}") from error
     except OSError as error:
         raise DataUnavailableError(f"{path} is missing and cannot be written. {cure}") from error
     except ValueError as error:

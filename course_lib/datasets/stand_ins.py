@@ -49,16 +49,15 @@ def real_or_stand_in(real: Callable[[], Loaded], stand_in: Callable[[], Loaded])
     """
     try:
         return real()
-    except DataUnavailableError:
+    except DataUnavailableError as error:
         from IPython.display import display
 
         data = stand_in()
         STAND_INS.add(data.name)
         rest = (
-            f"{data.name}. The real set is not on this computer and could not be downloaded. The "
-            "text describes the real set, so your numbers and pictures will differ from it, and "
-            "some of its conclusions may not hold. To get it, run `graph-course fetch` with a "
-            "network (in a checkout, `make fetch`), then restart the kernel."
+            f"{data.name}. The text describes the real set, so your numbers and pictures will "
+            f"differ from it, and some of its conclusions may not hold. {error} Then restart the "
+            "kernel."
         )
         html = re.sub("`(.*?)`", r"<code>\1</code>", escape(rest))
         banner = f'<div role="alert" style="{STYLE}"><strong>Stand-in data</strong>: {html}</div>'

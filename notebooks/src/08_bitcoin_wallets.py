@@ -1023,13 +1023,19 @@ cl.progress(8)
 #
 # By 2020 bitcoin had large exchanges with lasting customers, so the verdict may differ there. The
 # [full ORBITAAL set](https://zenodo.org/records/12581515) runs to January 2021. Its archive
-# `orbitaal-stream_graph.tar.gz` is **about 24 GB**, and needs room to unpack as well. We have not run the
-# lines below on it, so check that wallet 0 is still `MINING`.
+# `orbitaal-stream_graph.tar.gz` is **about 24 GB**. You must download it all, but need unpack only one
+# year. In a terminal (on macOS and Windows, leave out `--wildcards`):
+#
+# ```sh
+# tar --wildcards -xzf orbitaal-stream_graph.tar.gz "*date-2020*"
+# ```
+#
+# We have run these lines only on the sample, so check that wallet 0 is still `MINING`.
 #
 # ```python
 # from pathlib import Path
 #
-# files = sorted(Path("STREAM_GRAPH/EDGES").glob("*date-2020*.parquet"))
+# files = sorted(Path().rglob("*date-2020*.parquet"))
 # year = {"start": "2020-01-01", "end": "2021-01-01"}
 # top_pairs = cl.read_transfers(files, **year, top=10_000, both_ends=True, exclude=[MINING])
 # ```

@@ -16,14 +16,18 @@ BODY = b"0 1\n1 2\n" * 100
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
-        if self.server.mode == "silent":
+        mode = self.server.first.pop(0) if self.server.first else self.server.mode
+        if mode == "silent":
             self.server.released.wait(10)
+        if mode in {"silent", "dropped"}:
             return
-        body = b"<html>Please sign in</html>" if self.server.mode == "html" else BODY
-        self.send_response(404 if self.server.mode == "gone" else 200)
+        body = b"<html>Please sign in</html>" if mode == "html" else BODY
+        self.send_response({"gone": 404, "busy": 429, "shut": 429, "down": 503}.get(mode, 200))
+        if mode in {"busy", "shut"}:
+            self.send_header("Retry-After", "7" if mode == "busy" else "3600")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(body[:100] if self.server.mode == "cut" else body)
+        self.wfile.write(body[:100] if mode == "cut" else body)
 
     def log_message(self, *_):
         pass
@@ -36,9 +40,18 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def server(tmp_path, monkeypatch, cache):
+def waits(monkeypatch):
+    """The seconds that each pause would have lasted."""
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    return waits
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch, cache, waits):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.mode, server.requests, server.released = "good", 0, threading.Event()
+        server.first = []  # how it answers before it settles into its mode
         url = f"http://127.0.0.1:{server.server_port}/edges.txt"
         row = f"toy/edges.txt\t{len(BODY)}\t{hashlib.sha256(BODY).hexdigest()}\t{url}"
         (tmp_path / "list.tsv").write_text(f"path\tbytes\tsha256\turl\n{row}\n")
@@ -70,6 +83,38 @@ def test_a_bad_download_leaves_nothing(server, cache, monkeypatch, mode, error):
     with pytest.raises(error, match=r"edges\.txt"):
         downloads.fetch("toy")
     assert not [path for path in cache.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("first", [["busy"], ["cut"], ["dropped"], ["down", "busy", "cut", "cut"]])
+def test_a_passing_failure_is_tried_again(server, waits, first):
+    server.first = list(first)
+    assert (downloads.fetch("toy") / "edges.txt").read_bytes() == BODY
+    assert server.requests == len(first) + 1
+    assert waits.count(7) == first.count("busy")
+
+
+@pytest.mark.parametrize(
+    ("mode", "requests", "cause"),
+    [
+        ("busy", 4, "429 Too Many Requests"),
+        ("shut", 1, "429 Too Many Requests"),
+        ("gone", 1, "404 Not Found"),
+        ("cut", 3, "the connection kept breaking"),
+    ],
+)
+def test_the_banner_names_a_lasting_failure(server, capsys, mode, requests, cause):
+    server.mode = mode
+    datasets.real_or_stand_in(lambda: downloads.fetch("toy"), datasets.simulated_friendships)
+    assert cause in capsys.readouterr().out
+    assert server.requests == requests
+
+
+def test_a_missing_network_is_not_waited_for(server, waits):
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(datasets.DataUnavailableError, match="cannot be reached"):
+        downloads.fetch("toy")
+    assert waits == []
 
 
 def test_offline_asks_no_server(server, monkeypatch):
