@@ -20,6 +20,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from tools.frames import FRAMES, with_sliders
 from tools.slide_outline import Slide, markdown, outline
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -41,6 +42,8 @@ ASSETS = {
     ],
     MATHJAX: ["tex-svg-full.js"],
     DESIGN: ["*.css", "*.js"],
+    ROOT / "docs/_static": ["sliders.*"],
+    FRAMES: ["*/*/*"],
 }
 
 
@@ -79,6 +82,7 @@ def advice() -> dict[str, dict[str, str]]:
 def slides_of(path: Path) -> list[Slide]:
     """The slides of a stored notebook, whose title is like "05 · Name" or "Elective · Name"."""
     notebook, rows = nbformat.read(path, as_version=4), advice()
+    with_sliders(notebook, path.stem, "assets/")
     title = next(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     number, _, name = title.splitlines()[0].removeprefix("# ").partition(" · ")
     return outline(notebook, rows.get(number) or rows.get(name, {}))
@@ -103,7 +107,7 @@ def build(folder: Path, names: Sequence[str] = ("",)) -> int:
         return 1
     for source, patterns in ASSETS.items():
         for file in (file for pattern in patterns for file in source.glob(pattern)):
-            copy = folder / "assets" / source.name / file.relative_to(source)
+            copy = folder / "assets" / source.name.lstrip("_") / file.relative_to(source)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
     templates, decks = pages(), {}

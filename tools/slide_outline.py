@@ -12,11 +12,12 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
-PROSE_WORDS = 45  # on each side of an equation
+PROSE_WORDS = 55  # on each side of an equation
 LIST_WORDS = 110  # on one slide
 FOLD = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*)</details>", re.DOTALL)
 LINK = re.compile(r"\[.*?\]\(\S*\)", re.DOTALL)
 STEP = re.compile(r"\*\*\d+\. ")  # as in "**2. Count the pairs.** Each step ..."
+DEFINITION = re.compile(r"\$([^$=]+?) = ([^$]*)\$")
 # A full stop inside a formula, code, bold type or brackets does not end a sentence.
 SENTENCE = re.compile(
     r"""(?: \$.*?\$ | `.*?` | \*\*.*?\*\* | \[.*?\] | \(.*?\) | . )+?
@@ -105,8 +106,10 @@ def _output(output: NotebookNode) -> Block | None:
     """A figure, or a table of results: one whose rows are named, unlike a sample of raw records."""
     data = output.get("data", {})
     page = BeautifulSoup(data.get("text/html", ""), "html.parser")
+    if picture := page.select_one("figure.sliders img"):
+        return Block("sliders", str(picture["alt"]), data["text/html"])
     if page.script:
-        return Block("live", data.get("text/plain", ""), data["text/html"])
+        return Block("live", data["text/plain"], data["text/html"])
     if "image/png" in data:
         return Block("picture", output.metadata["image/png"]["alt"], data["image/png"])
     numbered = all(name.text.isdigit() for name in page.select("tbody th"))
@@ -133,9 +136,13 @@ def _opening(title: str, blocks: list[Block], advice: list[tuple[str, str]]) -> 
     aims = [block for block in prose if block not in question + needs]
     return [
         Slide("title", title, needs, advice),
-        Slide("question", "The question", question, advice[-1:]),
+        *(Slide("question", "The question", _lines(each), advice[-1:]) for each in question),
         Slide("aims", "Aims", aims, advice[:-1]),
     ]
+
+
+def _lines(paragraph: Block) -> list[Block]:
+    return [Block("paragraph", sentence) for sentence in sentences(paragraph.text)]
 
 
 def _exercise(title: str, blocks: list[Block]) -> tuple[Slide, list[Block]]:
@@ -163,20 +170,19 @@ def _body(blocks: list[Block]) -> Iterator[tuple[str, list[Block], list[tuple[st
             for label, prose in [("Before", lead), ("After", reading)]
             if prose
         ]
-        leads_on = [b.kind for b in later[:2]]
-        if block.kind in ("picture", "live"):
+        if block.kind in ("picture", "sliders", "live"):
             yield "figure", [block], notes
         elif block.kind == "math_block":
-            after = [] if leads_on[1:] == ["math_block"] else reading[:1]
-            yield "equation", [*map(_introduction, lead), block, *_meaning(after)], notes
+            shown = [*map(_introduction, lead), block, *_meaning(later)]
+            yield "equation", [*_reminder(block, earlier, shown), *shown], notes
         elif block.kind in ("table", "results"):
             yield "table", [*map(_introduction, lead), block], notes
         elif block.kind.endswith("_list"):
             for part in _parts(block):
                 yield "list", [*map(_introduction, lead), part], notes
                 lead = []
-        elif STEP.match(block.text) and leads_on[:1] != ["math_block"]:
-            yield "step", [block], []
+        elif STEP.match(block.text) and [b.kind for b in later[:1]] != ["math_block"]:
+            yield "step", _lines(block), []
 
 
 def _defines(sentence: str) -> bool:
@@ -196,14 +202,30 @@ def _introduction(paragraph: Block) -> Block:
     return Block("paragraph", " ".join(kept))
 
 
-def _meaning(following: list[Block]) -> Iterator[Block]:
-    """The start of the paragraph after an equation, which finishes it or explains its symbols."""
-    for paragraph in following:
-        kept = sentences(paragraph.text)
-        while len(kept) > 1 and _words(kept) > PROSE_WORDS:
-            kept.pop()
-        if not STEP.match(paragraph.text):
-            yield Block("paragraph", " ".join(kept))
+def _meaning(later: list[Block]) -> list[Block]:
+    """The start of the paragraph after an equation, unless that paragraph leads to the next one."""
+    first, second, *_ = [block.kind for block in later] + ["", ""]
+    if first != "paragraph" or second == "math_block" or STEP.match(later[0].text):
+        return []
+    kept = sentences(later[0].text)
+    if second == "code" and kept[-1][0].isupper() and not _defines(kept[-1]):
+        kept.pop()  # it speaks of the next cell
+    while len(kept) > 1 and _words(kept) > PROSE_WORDS:
+        kept.pop()
+    return [Block("paragraph", " ".join(kept))]
+
+
+def _reminder(equation: Block, earlier: list[Block], shown: list[Block]) -> list[Block]:
+    """Formulas from earlier in the section that define the equation's symbols, unless on show."""
+    prose = " ".join(block.text for block in earlier if block.kind == "paragraph")
+    formulas = {
+        found[1]: found[0]
+        for found in DEFINITION.finditer(prose)
+        if re.search(rf"(?<![A-Za-z\\_]){re.escape(found[1])}(?![a-z])", equation.text)
+        and re.search("[A-Za-z]", found[2])  # not an example's value, such as "k = 3"
+        and not any(f"{found[1]} = " in block.text for block in shown)
+    }
+    return [Block("paragraph", f"Recall {' and '.join(formulas.values())}.")] if formulas else []
 
 
 def _parts(block: Block) -> Iterator[Block]:

@@ -11,6 +11,26 @@ function fit(content) {
   while (overflows(content) && size > SMALLEST_TEXT) content.style.fontSize = `${--size}px`;
 }
 
+// A live figure may grow as it is used. It is then scaled down, and stays so, to hold still.
+function magnify(figure) {
+  const stage = figure.parentElement;
+  let scale = Infinity;
+  new ResizeObserver(() => {
+    if (!figure.offsetHeight) return;
+    scale = Math.min(scale, stage.clientWidth / figure.offsetWidth, stage.clientHeight / figure.offsetHeight);
+    figure.style.scale = scale;
+  }).observe(figure);
+}
+
+// A figure keeps the keys while it has the focus. Using the mouse gives them back to the deck.
+function shareKeys(stage) {
+  stage.addEventListener("keydown", (event) => event.stopPropagation());
+  stage.addEventListener("click", ({ detail, target }) => {
+    if (detail && !target.matches("select")) document.activeElement.blur();
+  });
+  stage.addEventListener("change", ({ target }) => target.matches("select") && target.blur());
+}
+
 async function start() {
   const slides = document.querySelectorAll(".slides > section");
   for (const slide of slides) slide.style.display = "block"; // a hidden slide cannot be measured
@@ -19,6 +39,8 @@ async function start() {
   // The speaker's view lacks the style that hides this second copy of each formula.
   for (const copy of document.querySelectorAll(".notes mjx-assistive-mml")) copy.remove();
   document.querySelectorAll(".content").forEach(fit);
+  document.querySelectorAll('[data-kind="live"] > div').forEach(magnify);
+  document.querySelectorAll(".stage").forEach(shareKeys);
   await Reveal.initialize({
     width: 1280,
     height: 720,
