@@ -16,7 +16,6 @@
 # [Start here](00_start_here.ipynb).
 
 # %%
-import ipywidgets as widgets
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -101,7 +100,26 @@ orders
 #
 # We write $n$ for the number of nodes and $m$ for the number of edges. Number the nodes from 0.
 # The **adjacency matrix** $A$ has $n$ rows and $n$ columns, and its entry $A_{ij}$ describes the
-# edge from node $i$ to node $j$, with 0 for none. The same list of edges can be read in four ways.
+# edge from node $i$ to node $j$, with 0 for none. Here are five pupils, with a 1 for each
+# friendship. Point at a node to light its row and its column. The sum of its row counts its
+# neighbours, and is called its **degree**.
+#
+# The graph is yours to change. Predict each answer, and then try it.
+#
+# 1. Make nodes 0 and 4 friends. How many entries change?
+# 2. Drag node 2 to a corner. What happens to the matrix?
+# 3. Can you make the degrees add up to an odd number?
+
+# %% tags=["fold"]
+# Draw a graph that you can edit, beside its matrix
+five = cl.Graph.from_edges([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4)])
+plots.edit_graph(five, "A triangle with a tail of two nodes, beside its five-by-five matrix.")
+
+# %% [markdown]
+# A friendship fills two entries, one in each friend's row, so the degrees always add up to $2m$,
+# which is even. Dragging changes nothing: a graph says who is joined to whom, and not where they are.
+#
+# Not every edge is a friendship. The same list of edges can be read in four ways.
 
 # %%
 edges = pd.DataFrame({"source": [0, 0, 1, 2], "target": [1, 2, 2, 3], "hours": [5, 1, 2, 4]})
@@ -132,7 +150,7 @@ plots.show(
 )
 
 # %% [markdown]
-# - Friendship is mutual, or **undirected**. Each edge fills two entries, so $A$ is symmetric.
+# - Friendship is mutual, or **undirected**, so $A$ is symmetric.
 # - Following someone is **directed**. Row $i$ lists whom $i$ follows, and column $j$ who follows $j$.
 # - A **weighted** edge carries a strength, here the hours that two pupils spend together.
 # - A **multigraph** allows several edges between one pair, such as three messages from node 2 to
@@ -202,7 +220,7 @@ def draw_shuffled(number_of_swaps):
 
 
 alt = "The same drawing of the school, beside a shuffled matrix in which no blocks can be seen."
-plots.explore(draw_shuffled, alt, school.name, number_of_swaps=widgets.IntSlider(30, max=30))
+plots.explore(draw_shuffled, alt, school.name, number_of_swaps=(range(0, 31, 2), 30))
 
 # %% [markdown]
 # The blocks dissolve, and the drawing does not move, because not one friendship has changed. No
@@ -242,7 +260,7 @@ rows = pd.DataFrame(A.astype(int), pupils, pupils)
 print(rows.loc[["Ada", "Ari", "Bea"]].to_string())
 
 # %% [markdown]
-# Summing a row counts the node's neighbours. That is its **degree**, $d_i = \sum_j A_{ij}$.
+# Summing a row gives the node's degree, $d_i = \sum_j A_{ij}$.
 # The dot product of two rows counts the columns in which both have a 1: their mutual friends.
 # Before you run the next cell, count the mutual friends of Ada and Ari in the rows above.
 

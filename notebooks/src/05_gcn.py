@@ -100,41 +100,20 @@ for i in toy.nodes:
     print(f"node {i}: {X[i]} receives {received[i]} and becomes {H[i]}")
 
 # %% [markdown]
-# Step through the layer with the first slider, and follow another node with the second.
+# Now take the steps one at a time, and point at a node to follow it. As in lesson 01, a cell of the
+# matrix or a pair of nodes adds or removes an edge. Cut node 3 off: what will it become?
 
 # %% tags=["fold"]
-# Draw one step of the layer
-PLACES = {0: (0, 1), 1: (0, 0), 2: (1, 0.5), 3: (2, 0.5)}
-STEPS = {"start": X, "send": X, "receive": received, "transform": H}
-
-
-def draw_step(step, node):
-    fig, ax = plots.figure(size=(6.5, 3.4))
-    plots.draw_graph(ax, toy, toy.nodes == node, PLACES, legend=False)
-    for i, (left, up) in PLACES.items():
-        vector = "({:g}, {:g})".format(*STEPS[step][i])
-        ax.text(left, up + (0.14 if up else -0.2), vector, ha="center", size=12)
-    arrow = {"arrowstyle": "-|>", "color": plots.PALETTE[3], "lw": 2, "shrinkA": 13, "shrinkB": 13}
-    for j in toy.neighbours(node) if step == "send" else []:
-        ax.annotate("", PLACES[node], PLACES[j], arrowprops=arrow)
-    mail = [f"({first}, {second})" for first, second in inbox[node]]
-    captions = {
-        "start": f"Node {node} holds {mail[0]}",
-        "send": f"Node {node} keeps {mail[0]} and is sent {', '.join(mail[1:])}",
-        "receive": f"Node {node} takes [{' + '.join(mail)}] / {len(mail)}",
-        "transform": "W gives ({:g}, {:g}), and then comes ReLU".format(*received[node] @ W),
-    }
-    ax.set(title=captions[step], ylim=(-0.3, 1.35))
-    return fig
-
-
-alt = "Four nodes with their vectors. Arrows carry three messages to node 2."
-plots.explore(draw_step, alt, step=(STEPS, "send"), node=(range(4), 2))
+# Step through the layer, on a graph that you can edit
+places = {0: (0, 1), 1: (0, 0), 2: (1, 0.5), 3: (2, 0.5)}
+alt = "Four nodes with their vectors, beside their matrix. Nodes 0 to 2 form a triangle."
+plots.edit_graph(toy, alt, places, features=X, weights=W)
 
 # %% [markdown]
 # All the nodes take each step at the same moment, so every message holds a vector from *before* the
-# layer. Nodes 0 and 1 began differently and end alike, because both average the same three vectors.
-# A layer makes neighbours more similar, which will turn out to be both its strength and its limit.
+# layer. In our graph, nodes 0 and 1 began differently and end alike, because both average the same
+# three vectors. Join every pair, and all four end alike. A layer makes neighbours more similar,
+# which will turn out to be both its strength and its limit.
 #
 # ### The layer as matrices
 #
@@ -274,8 +253,9 @@ def draw_field(layers, pupil):
 sizes = [np.count_nonzero(np.linalg.matrix_power(school_hat, layers)[0]) for layers in (2, 3, 5, 6)]
 cl.claim("Ada hears her class, then two more, and all after six layers", sizes == [7, 9, 13, 18])
 
+starts = ["Ada", "Ava", "Max", "Bea"]
 alt = "The school with Ada's three-layer receptive field marked, and each pupil's weight in it."
-plots.explore(draw_field, alt, school.name, layers=(range(8), 3), pupil=(pupils, "Ada"))
+plots.explore(draw_field, alt, school.name, layers=(range(8), 3), pupil=(starts, "Ada"))
 
 # %% [markdown]
 # Two layers show Ada her whole class, and the third brings in two of the band, faintly. It takes six
@@ -625,10 +605,9 @@ print(f"Test accuracy: {pyg_correct[test_rows].mean():.3f}")
 #
 # ### The helper, and the published figures
 #
-# `cl.GCNClassifier` wraps all this in scikit-learn's `fit` and `predict`. Open
-# `course_lib/nn/gcn.py`, and you should recognise it. `gcn_matrix` is $\hat A$, `GCNLayer` is our
-# `GraphConvolution`, a `Stack` chains layers as our `GCN` does, and `fit` ends in the four numbered
-# lines. (Its `receptive_field` only saves time, and you can skip it.) Given validation labels, `fit`
+# `cl.GCNClassifier` wraps all this in scikit-learn's `fit` and `predict`. Its layer, `cl.GCNLayer`,
+# is our `GraphConvolution`, and its `fit` ends in the four numbered lines: run
+# `cl.show_source(cl.GCNClassifier.fit)` in a new cell to see them. Given validation labels, `fit`
 # keeps the epoch with the lowest loss on them, which is called **early stopping**.
 #
 # One run proves little, so we repeat the published experiment with several seeds.
