@@ -12,18 +12,21 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
-PROSE_WORDS = 55  # on each side of an equation
-LIST_WORDS = 110  # on one slide
+MEANING_WORDS = 60  # under an equation
+PART_WORDS = {"bullet_list": 110, "ordered_list": 110, "table": 75}  # on one slide
+FORMULA = re.compile(r"\$.*?\$", re.DOTALL)
 FOLD = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*)</details>", re.DOTALL)
-LINK = re.compile(r"\[.*?\]\(\S*\)", re.DOTALL)
+LINKS = re.compile(r"(\[[^]]*\]\(\S*\)\W*)+")
 STEP = re.compile(r"\*\*\d+\. ")  # as in "**2. Count the pairs.** Each step ..."
 DEFINITION = re.compile(r"\$([^$=]+?) = ([^$]*)\$")
-# A full stop inside a formula, code, bold type or brackets does not end a sentence.
+# A full stop inside a formula, code, emphasis, quotes or brackets does not end a sentence.
 SENTENCE = re.compile(
-    r"""(?: \$.*?\$ | `.*?` | \*\*.*?\*\* | \[.*?\] | \(.*?\) | . )+?
+    r"""(?: \$.*?\$ | `.*?` | \*\*.*?\*\* | \*.*?\* | "[^"]*[^".?!]" | \[.*?\] | \(.*?\) | . )+?
         (?: [.?!]["”]? \s+ (?![a-z]) | \Z )""",
     re.DOTALL | re.VERBOSE,
 )
+
+Notes = list[tuple[str, str]]  # labels, and the Markdown under each
 
 
 @dataclass
@@ -38,12 +41,12 @@ class Block:
 
 @dataclass
 class Slide:
-    """``above`` is the title of the enclosing section, and ``notes`` pairs labels with Markdown."""
+    """One slide. ``above`` is the title of the enclosing section."""
 
     kind: str
     title: str
     blocks: list[Block]
-    notes: list[tuple[str, str]] = field(default_factory=list)
+    notes: Notes = field(default_factory=list)
     above: str = ""
 
 
@@ -128,9 +131,9 @@ def _sections(blocks: list[Block]) -> list[tuple[Block, list[Block]]]:
     return sections
 
 
-def _opening(title: str, blocks: list[Block], advice: list[tuple[str, str]]) -> list[Slide]:
-    """The title, the question and the aims. A line that is mostly links is left out."""
-    prose = [b for b in blocks if b.kind != "code" and len(LINK.sub("", b.text)) > len(b.text) / 2]
+def _opening(title: str, blocks: list[Block], advice: Notes) -> list[Slide]:
+    """The title, the question and the aims. A line that holds only links is left out."""
+    prose = [b for b in blocks if b.kind != "code" and not LINKS.fullmatch(b.text)]
     question = list(takewhile(lambda block: not block.text.startswith("**"), prose))
     needs = [block for block in prose if block.text.startswith("**Time")]
     aims = [block for block in prose if block not in question + needs]
@@ -155,34 +158,48 @@ def _exercise(title: str, blocks: list[Block]) -> tuple[Slide, list[Block]]:
     return Slide("exercise", title, shown, notes), blocks[end:]
 
 
-def _body(blocks: list[Block]) -> Iterator[tuple[str, list[Block], list[tuple[str, str]]]]:
+def _body(blocks: list[Block]) -> Iterator[tuple[str, list[Block], Notes]]:
     """The kind, the blocks and the notes of each slide that a section gives."""
     for position, block in enumerate(blocks):
         earlier, later = blocks[:position], blocks[position + 1 :]
         if block.output:  # the code that makes it stands between it and its prose
-            earlier = [b for b in earlier if b.kind != "code" and not b.output]
-            later = [b for b in later if b.kind != "code" and not b.output]
+            earlier, later = _prose(earlier), _prose(later)
         lead = [b for b in earlier[-1:] if b.kind == "paragraph"]
-        reading = list(takewhile(lambda b: b.kind == "paragraph", later))
-        reading = [b for b in reading if b.cell == reading[0].cell]
-        notes = [
-            (label, "\n\n".join(b.text for b in prose))
-            for label, prose in [("Before", lead), ("After", reading)]
-            if prose
-        ]
+        notes = _notes(lead, later)
         if block.kind in ("picture", "sliders", "live"):
             yield "figure", [block], notes
+        elif block.kind == "results":
+            yield "results", [*lead, block], notes
         elif block.kind == "math_block":
-            shown = [*map(_introduction, lead), block, *_meaning(later)]
+            shown = [*lead, block, *_meaning(later)]
             yield "equation", [*_reminder(block, earlier, shown), *shown], notes
-        elif block.kind in ("table", "results"):
-            yield "table", [*map(_introduction, lead), block], notes
-        elif block.kind.endswith("_list"):
+        elif block.kind == "table" or block.kind.endswith("_list"):
+            if any(_explained(b) for b in earlier[-2:-1]) and block.kind == "table":
+                lead = []  # that paragraph speaks of the slide before
             for part in _parts(block):
-                yield "list", [*map(_introduction, lead), part], notes
+                yield block.kind, [*lead, part], notes
                 lead = []
         elif STEP.match(block.text) and [b.kind for b in later[:1]] != ["math_block"]:
             yield "step", _lines(block), []
+
+
+def _prose(blocks: list[Block]) -> list[Block]:
+    return [block for block in blocks if block.kind != "code" and not block.output]
+
+
+def _explained(block: Block) -> bool:
+    """Whether the paragraph after a block is its explanation."""
+    return bool(block.output) or block.kind == "math_block"
+
+
+def _notes(lead: list[Block], later: list[Block]) -> Notes:
+    """The paragraph before a slide's subject, and the reading of it that follows in one cell."""
+    reading = takewhile(lambda b: b.cell == later[0].cell and b.kind != "code", later)
+    texts = {
+        label: "\n\n".join(block.text for block in prose)
+        for label, prose in [("Before", lead), ("After", list(reading))]
+    }
+    return [(label, text) for label, text in texts.items() if text]
 
 
 def _defines(sentence: str) -> bool:
@@ -191,15 +208,7 @@ def _defines(sentence: str) -> bool:
 
 
 def _words(texts: list[str]) -> int:
-    return sum(len(re.sub(r"(?s)\$.*?\$", "x", text).split()) for text in texts)
-
-
-def _introduction(paragraph: Block) -> Block:
-    """The end of a paragraph: all that defines something, and as much more as there is room for."""
-    kept = sentences(paragraph.text)
-    while len(kept) > 1 and _words(kept) > PROSE_WORDS and not _defines(kept[0]):
-        del kept[0]
-    return Block("paragraph", " ".join(kept))
+    return sum(len(re.findall(r"\w\S*", FORMULA.sub("x", text))) for text in texts)
 
 
 def _meaning(later: list[Block]) -> list[Block]:
@@ -210,8 +219,13 @@ def _meaning(later: list[Block]) -> list[Block]:
     kept = sentences(later[0].text)
     if second == "code" and kept[-1][0].isupper() and not _defines(kept[-1]):
         kept.pop()  # it speaks of the next cell
-    while len(kept) > 1 and _words(kept) > PROSE_WORDS:
-        kept.pop()
+    if _words(kept) > MEANING_WORDS:  # stop on a symbol, and not half-way through an example
+        while kept[1:] and (
+            _words(kept) > MEANING_WORDS
+            or not _defines(kept[-1])
+            or re.search(r"\d", FORMULA.sub("", kept[-1]))
+        ):
+            kept.pop()
     return [Block("paragraph", " ".join(kept))]
 
 
@@ -229,8 +243,9 @@ def _reminder(equation: Block, earlier: list[Block], shown: list[Block]) -> list
 
 
 def _parts(block: Block) -> Iterator[Block]:
-    """A list, in as few even parts as will each fit a slide."""
-    items = re.split(r"\n(?=- |\d+\. )", block.text)
-    size = ceil(len(items) / ceil(_words(items) / LIST_WORDS))
+    """A list or a table, in as few even parts as will each fit a slide."""
+    items = re.split(r"\n(?=- |\d+\. |\|)", block.text)
+    head, items = (items[:2], items[2:]) if block.kind == "table" else ([], items)
+    size = ceil(len(items) / ceil(_words(items) / PART_WORDS[block.kind]))
     for start in range(0, len(items), size):
-        yield Block(block.kind, "\n".join(items[start : start + size]))
+        yield Block(block.kind, "\n".join(head + items[start : start + size]))

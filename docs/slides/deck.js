@@ -2,13 +2,17 @@
 
 const SMALLEST_TEXT = 16;
 
-function overflows(box) {
-  return box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth;
+const tooWide = (box) => box.scrollWidth > box.clientWidth;
+
+function shrink(box, tooLarge) {
+  let size = parseFloat(getComputedStyle(box).fontSize);
+  while (tooLarge(box) && size > SMALLEST_TEXT) box.style.fontSize = `min(1em, ${--size}px)`;
 }
 
+// A long formula or line of code shrinks alone, and leaves the prose large.
 function fit(content) {
-  let size = parseFloat(getComputedStyle(content).fontSize);
-  while (overflows(content) && size > SMALLEST_TEXT) content.style.fontSize = `${--size}px`;
+  for (const box of content.querySelectorAll(".formula, pre")) shrink(box, tooWide);
+  shrink(content, (box) => tooWide(box) || box.scrollHeight > box.clientHeight);
 }
 
 // A live figure may grow as it is used. It is then scaled down, and stays so, to hold still.
