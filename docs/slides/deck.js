@@ -40,7 +40,8 @@ async function start() {
   for (const slide of slides) slide.style.display = "block"; // a hidden slide cannot be measured
   await MathJax.startup.defaultPageReady();
   await document.fonts.ready;
-  // The speaker's view lacks the style that hides this second copy of each formula.
+  // The speaker's view has no style sheet of ours, to wrap code or hide a formula's second copy.
+  for (const code of document.querySelectorAll(".notes pre")) code.style = "white-space: pre-wrap; font-size: 14px";
   for (const copy of document.querySelectorAll(".notes mjx-assistive-mml")) copy.remove();
   document.querySelectorAll(".content").forEach(fit);
   document.querySelectorAll('[data-kind="live"] > div').forEach(magnify);

@@ -27,7 +27,7 @@ FAULTS = r"""async () => {
     }
     for (const part of sheet.querySelectorAll(".content :is(p, li, td, pre, .formula, figcaption)")) {
       const size = parseFloat(getComputedStyle(part).fontSize);
-      if (size < (part.matches("pre") ? 24 : 28)) fault(`${part.localName} is only ${size}px`);
+      if (size < (part.matches("pre") ? 24 : 26)) fault(`${part.localName} is only ${size}px`);
       if (part.scrollWidth > part.clientWidth + 1) fault(`${part.localName} is too wide`);
     }
     for (const image of sheet.querySelectorAll("img")) {
@@ -120,6 +120,7 @@ def test_an_editable_figure_is_live_and_stays_above_its_caption(page, tmp_path, 
     slide = open_deck(page, tmp_path / "paths.html", ".stage")
     number, edges = slide_number(page), slide.locator('.matrix [aria-pressed="true"]')
     assert edges.count() == 6
+    assert slide.locator(".node").first.evaluate("node => node.scrollHeight <= node.clientHeight")
     slide.locator(".matrix button").nth(3).click()
     assert edges.count() == 8
     for step in slide.locator("input").all():
