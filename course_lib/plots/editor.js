@@ -66,11 +66,12 @@ function mount(host) {
   root.innerHTML = `<style>${STYLE}</style>${FRAME}`;
   host.replaceChildren();
   Object.assign(host, { role: "group", ariaLabel: start.alt });
-  // JupyterLab would take the arrows and Enter, and act on cells. Only saving gets through.
+  // JupyterLab would act on cells at these keys, and a slide show would turn. Saving gets through.
   host.toggleAttribute("data-lm-suppress-shortcuts", true);
-  host.onkeydown = ({ key, ctrlKey, metaKey }) => {
-    host.toggleAttribute("data-lm-suppress-shortcuts", !(key === "s" && (ctrlKey || metaKey)));
-    if (key === "Escape" && picked !== null) pick(picked);
+  host.onkeydown = (event) => {
+    const saving = event.key === "s" && (event.ctrlKey || event.metaKey);
+    if (host.toggleAttribute("data-lm-suppress-shortcuts", !saving)) event.stopPropagation();
+    if (event.key === "Escape" && picked !== null) pick(picked);
   };
 
   const drawing = find(".drawing");
@@ -228,6 +229,8 @@ function mount(host) {
       row.classList.toggle("lit", i === lit);
       held.classList.toggle("above", places[i][1] < 50);
       place(held, places[i]);
+      const half = `${0.4 * held.textContent.length}ch`; // keeps a long vector inside the frame
+      held.style.left = `clamp(${half}, ${places[i][0]}%, 100% - ${half})`;
       // A message waits at its sender, shows on the way to the lit node, and vanishes into it.
       const way = matrix[lit][i] * { start: 0, send: 0.45, receive: 1, transform: 1 }[step];
       place(message, places[i].map((from, axis) => from + way * (places[lit][axis] - from)));

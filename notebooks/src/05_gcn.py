@@ -101,7 +101,8 @@ for i in toy.nodes:
 
 # %% [markdown]
 # Now take the steps one at a time, and point at a node to follow it. As in lesson 01, a cell of the
-# matrix or a pair of nodes adds or removes an edge. Cut node 3 off: what will it become?
+# matrix or a pair of nodes adds or removes an edge, and the numbers follow, rounded to two decimal
+# places. Before you cut node 3 off from the rest, predict what it will become.
 
 # %% tags=["fold"]
 # Step through the layer, on a graph that you can edit

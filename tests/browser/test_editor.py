@@ -183,6 +183,7 @@ def test_a_node_moves_by_mouse_finger_and_keys_and_the_page_still_scrolls(show):
 
 def test_tab_stops_four_times_and_escape_lets_go(show):
     page, figure = show(LESSON)
+    page.evaluate("heard = []; document.addEventListener('keydown', e => heard.push(e.key))")
     for stop in ["input", ".node", ".matrix button", ".reset"]:
         page.keyboard.press("Tab")
         expect(figure.locator(stop).first).to_be_focused()
@@ -190,6 +191,7 @@ def test_tab_stops_four_times_and_escape_lets_go(show):
     for key in ["Space", "Escape", "ArrowLeft", "Space"]:
         page.keyboard.press(key)
     assert numbers(figure, ".node[aria-pressed=true]") == [[3]]
+    assert page.evaluate("heard") == ["Tab"]  # the page hears only the key that led in
     assert_graph(figure, TOY)
 
 
