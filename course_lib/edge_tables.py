@@ -71,7 +71,7 @@ def as_weights(column: pd.Series) -> np.ndarray:
 def as_index(ids: Iterable[Hashable]) -> pd.Index:
     """Any ids as a flat index, in which a tuple is one id."""
     sized = ids if isinstance(ids, pd.Index | pd.Series | np.ndarray | range) else list(ids)
-    return pd.Index(sized, tupleize_cols=False)
+    return pd.Index(sized, tupleize_cols=False, copy=not isinstance(ids, pd.Index))
 
 
 def find_rows(nodes: pd.Index, ids: pd.Index) -> np.ndarray:

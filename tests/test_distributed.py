@@ -24,7 +24,8 @@ from torch.distributed import TCPStore, run
 listener = socket.create_server(("127.0.0.1", 0))
 port = listener.getsockname()[1]
 store = TCPStore(
-    "127.0.0.1", port, is_master=True, multi_tenant=True, master_listen_fd=listener.detach()
+    "127.0.0.1", port, is_master=True, multi_tenant=True, master_listen_fd=listener.detach(),
+    use_libuv=False,  # which takes no open socket in older versions of torch
 )
 run.main(["--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}", *sys.argv[1:]])
 """
@@ -40,6 +41,7 @@ def two_workers(folder, steps, fanout):
         pytest.skip("needs torch.distributed, and a loopback interface called lo or lo0")
     options = [f"--nodes={NODES}", f"--steps={steps}", f"--fanout={fanout}", f"--save={folder}"]
     settings = {"MASTER_ADDR": "127.0.0.1", "GLOO_SOCKET_IFNAME": LOOPBACK, "OMP_NUM_THREADS": "1"}
+    settings["USE_LIBUV"] = "0"
     command = [sys.executable, "-c", TORCHRUN, "--", str(SCRIPT), *options]
     with subprocess.Popen(command, env=os.environ | settings) as torchrun:
         try:

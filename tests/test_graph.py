@@ -182,3 +182,11 @@ def test_two_columns_that_share_no_id_are_two_sides_in_every_part_of_the_graph()
     assert graph.sides.tolist() == [-1, 1, -1, 1, 0]
     assert graph.with_edges([False, False]).subgraph(list("za")).sides.tolist() == [1, -1]
     assert cl.Graph.from_edges([(0, 1), (1, 2)]).sides is None
+
+
+@pytest.mark.parametrize("holder", [pd.Series, np.array])
+def test_a_graph_keeps_its_ids_when_the_callers_change(holder):
+    ids = holder([5, 6, 7])
+    graph = cl.Graph.from_edges([(5, 6)], nodes=ids)
+    ids[0] = 9
+    assert graph.nodes.tolist() == [5, 6, 7]

@@ -18,8 +18,24 @@ def code_cells(source):
     return [cell for cell in convert(source).cells if cell.cell_type == "code"]
 
 
+class AsGenerators(ast.NodeTransformer):
+    """From Python 3.12, symtable counts a comprehension's variables as the cell's. Not a generator's."""
+
+    def generic_visit(self, node):
+        node = super().generic_visit(node)
+        if isinstance(node, ast.DictComp):
+            return ast.GeneratorExp(ast.Tuple([node.key, node.value]), node.generators)
+        if isinstance(node, ast.ListComp | ast.SetComp):
+            return ast.GeneratorExp(node.elt, node.generators)
+        return node
+
+
+def scope_of(code):
+    return symtable.symtable(ast.unparse(AsGenerators().visit(ast.parse(code))), "cell", "exec")
+
+
 def assigned(code):
-    symbols = symtable.symtable(code, "cell", "exec").get_symbols()
+    symbols = scope_of(code).get_symbols()
     return {symbol.get_name() for symbol in symbols if symbol.is_assigned()}
 
 
@@ -36,7 +52,7 @@ def borrowed(code):
         if isinstance(statement, ast.For | ast.While | ast.With | ast.If):
             own |= assigned(text)
         deferred = isinstance(statement, ast.FunctionDef | ast.ClassDef)
-        names |= reads(symtable.symtable(text, "cell", "exec")) - (set() if deferred else own)
+        names |= reads(scope_of(text)) - (set() if deferred else own)
         own |= assigned(text)
     return names
 
@@ -64,6 +80,7 @@ def test_the_rules_find_what_they_are_meant_to():
     assert reused(["z = 1", "z = z + 1"]) == {"z"}
     assert reused(["k = 1\ndef draw():\n    return k", "for k in (2, 3):\n    pass"]) == {"k"}
     assert not reused(["for k in (1, 2):\n    print(k)", "k = 3\nprint(k)"])
+    assert not reused(["k = 1", "print(k)", "[k for k in (1, 2)], {k: 0 for k in (1, 2)}"])
     assert changed("runs.append(1)\ntable.loc[0] = 2") == {"runs", "table"}
     assert not changed("runs = []\nruns.append(np.append(1, 2))")
 

@@ -53,7 +53,7 @@ def _lanczos(
     ``eigsh`` can miss copies of a repeated value, as in a graph with identical components. So
     take away what it found, and search the rest until nothing there beats the ``k``-th value.
     """
-    values, vectors = eigsh(operator, k, tol=tolerance, rng=rng)
+    values, vectors = _eigsh(operator, k, tolerance, rng)
     wanted = min(4, k + 1)
     while True:
         best = np.argsort(-abs(values), kind="stable")[:k]
@@ -62,13 +62,31 @@ def _lanczos(
             return abs(values), vectors
         rest = operator - _layers(values, vectors)
         enough = 1.0005 * abs(values[-1])
-        if abs(eigsh(rest, 1, tol=max(tolerance, 0.01), rng=rng)[0][0]) <= enough:  # a quick look
+        if abs(_eigsh(rest, 1, max(tolerance, 0.01), rng)[0][0]) <= enough:  # a quick look
             return abs(values), vectors
-        more, their_vectors = eigsh(rest, wanted, tol=tolerance, rng=rng)
+        more, their_vectors = _eigsh(rest, wanted, tolerance, rng)
         if abs(more).max() <= enough:
             return abs(values), vectors
         values, vectors = np.append(values, more), np.hstack([vectors, their_vectors])
         wanted = min(4 * wanted, k + 1)
+
+
+def _eigsh(
+    operator: LinearOperator, k: int, tolerance: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """SciPy's ``eigsh``, with all its random choices taken from ``rng``.
+
+    When a product holds no new direction, as on a star, ``eigsh`` draws one that ``v0`` does not
+    fix. So every product gets some noise of ours, of the size of its rounding error.
+    """
+    n, rounding = operator.shape[0], np.finfo(operator.dtype).eps
+
+    def multiply(x: np.ndarray) -> np.ndarray:
+        y = operator @ x
+        return y + 4 * rounding * (abs(y).mean() + rounding) * (rng.random(n, y.dtype) - 0.5)
+
+    noisy = LinearOperator((n, n), multiply, dtype=operator.dtype)
+    return eigsh(noisy, k, tol=tolerance, v0=rng.uniform(-1, 1, n))
 
 
 def _layers(values: np.ndarray, vectors: np.ndarray) -> LinearOperator:

@@ -13,7 +13,7 @@ def gradient_of(result: Any, source: torch.Tensor) -> np.ndarray:
     """The gradient of the sum of ``result`` with respect to ``source``, or zeros if none arrives."""
     if not getattr(result, "requires_grad", False):
         return np.zeros(source.shape)
-    return torch.autograd.grad(result.sum(), source, materialize_grads=True)[0].numpy()
+    return torch.autograd.grad(result.sum(), source, materialize_grads=True)[0].detach().numpy()
 
 
 @exercise("P.1", -12)

@@ -77,9 +77,19 @@ def find_column(columns: Iterable[Any], name: str | int) -> Any:
     raise ValueError(f"There is no column {name!r}. Name one of these: {shown}.")
 
 
+def written(column: pd.Series) -> pd.Series:
+    """Each cell as text. Gaps stay gaps, which ``astype(str)`` spells out before pandas 3."""
+    return column.astype(str).where(column.notna())
+
+
+def is_text(column: pd.Series) -> bool:
+    """Whether a column holds text and nothing else, gaps apart."""
+    return pd.api.types.infer_dtype(column) == "string"
+
+
 def as_text(column: pd.Series, missing: Collection[str] = ()) -> pd.Series:
     """Trimmed text, with a gap for each cell that is empty or one of ``missing``."""
-    text = column.astype("str").str.strip()
+    text = written(column).str.strip()
     return text.mask(text.isin(["", missing] if isinstance(missing, str) else ["", *missing]))
 
 
@@ -97,7 +107,9 @@ def as_ids(columns: Sequence[pd.Series], missing: Collection[str] | None = ()) -
     with suppress(ValueError):
         return [_integers(text) for text in texts]
     special = f"(?:{WHOLE}|{ROUNDED}|.*[^ -~].*)"
-    if missing is not None and not any(text.str.fullmatch(special).any() for text in texts):
+    if missing is not None and not any(
+        text.str.fullmatch(special, na=False).any() for text in texts
+    ):
         return texts  # plain words, which need none of what follows
     words = pd.concat([text.drop_duplicates() for text in texts]).dropna()
     unsure = words.isin(MISSING if missing is None else ())
@@ -114,8 +126,9 @@ def as_ids(columns: Sequence[pd.Series], missing: Collection[str] | None = ()) -
     exact = {word: Decimal(word.replace(",", ".")) for word in words} if numbered else {}
     if numbered and not any(value % 1 for value in exact.values()):
         plain = {word: str(int(value)) for word, value in exact.items()}
-        return [_integers(text.map(plain).astype("str")) for text in texts]
-    return texts if words.str.isascii().all() else [text.str.normalize("NFC") for text in texts]
+        return [_integers(written(text.map(plain))) for text in texts]
+    accented = words.str.contains("[^ -~]").any()
+    return [text.str.normalize("NFC") for text in texts] if accented else texts
 
 
 def number_readings(decimal: str | None) -> Readings:
@@ -146,7 +159,7 @@ def not_numbers(column: pd.Series) -> pd.Series:
 
 def as_values(column: pd.Series, decimal: str | None = None) -> pd.Series:
     """Text as booleans, integers or floats, if all of it is. Codes such as 007 stay text."""
-    if column.dtype != "str" or (text := as_text(column, MISSING)).isna().all():
+    if not is_text(column) or (text := as_text(column, MISSING)).isna().all():
         return column.convert_dtypes() if column.dtype == object else column
     words = text.drop_duplicates().dropna()
     if words.str.lower().isin(["true", "false"]).all():
@@ -165,9 +178,9 @@ def _truth_as_digits(column: pd.Series) -> pd.Series:
 
 def _integers(text: pd.Series) -> pd.Series:
     """Integers that print back exactly as written, or else a ValueError."""
-    written = pa.array(text)
-    values = written.cast(pa.int64())
-    if not pc.all(pc.equal(values.cast(written.type), written), min_count=0).as_py():
+    digits = pa.array(text, pa.large_string())
+    values = digits.cast(pa.int64())
+    if not pc.all(pc.equal(values.cast(digits.type), digits), min_count=0).as_py():
         raise ValueError("The numbers are not plain.")
     nullable = {pa.int64(): pd.Int64Dtype()}.get if values.null_count else None
     return values.to_pandas(types_mapper=nullable).set_axis(text.index).rename(text.name)
@@ -178,6 +191,6 @@ def _digits(mark: str, text: pd.Series) -> pd.Series:
     whole = rf"([1-9]\d{{0,2}}({groups}\d{{3}})+|\d+)"
     text = text.str.replace("−", "-")
     text = text.where(
-        text.str.fullmatch(rf"[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?")
+        text.str.fullmatch(rf"[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?", na=False)
     )
     return text.str.replace(groups, "", regex=True).str.replace(",", ".")

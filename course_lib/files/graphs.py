@@ -13,7 +13,7 @@ import pyarrow as pa
 from course_lib.edge_tables import as_index
 from course_lib.ends import ENDS, find_ends, stem
 from course_lib.errors import examples
-from course_lib.files.cells import as_ids, as_numbers, as_text, find_column
+from course_lib.files.cells import as_ids, as_numbers, as_text, find_column, written
 from course_lib.files.layout import Options
 from course_lib.files.matrices import read_matrix
 from course_lib.files.networks import read_attribute_list, read_network
@@ -129,7 +129,7 @@ def read_graph(
         edges, index = _ends_as_ids(table[ends], listed, missing, bipartite, notes)
         index = index if nodes is None else as_index(nodes)
         if index is not None and index.dtype.kind not in "iu":
-            edges = edges.astype("str")
+            edges = edges.astype(str)
         for name in numbers:
             edges[name] = as_numbers(table[name], decimal).loc[edges.index]
         declared = bool(network.directed if network else re.search(DIRECTED, notes))
@@ -201,7 +201,9 @@ def _check_negatives(
     signed = [name for name in table if re.fullmatch(SIGNED, stem(name)) and name not in taken]
     for name in [] if negative == "keep" else signed if weight is None else [weight]:
         cells = table[name]
-        below = cells < 0 if cells.dtype.kind in "if" else as_text(cells).str.match(NEGATIVE)
+        below = (
+            cells < 0 if cells.dtype.kind in "if" else as_text(cells).str.match(NEGATIVE, na=False)
+        )
         if below.any() and not negative:
             raise ValueError(
                 f"{name!r} is negative in rows {examples(table.index[below])}, which may mean "
@@ -222,7 +224,7 @@ def _ends_as_ids(
     elif "column" in stem(sides[0]):
         sides = ["source:", "target:"]
     if bipartite:
-        columns = [sides[n] + as_ids([columns[n]], missing)[0].astype("str") for n in (0, 1)]
+        columns = [sides[n] + written(as_ids([columns[n]], missing)[0]) for n in (0, 1)]
     source, target, *index = as_ids([*columns, *listed], missing)
     numbered = source.dtype.kind == "i"
     if bipartite is None and numbered and not _one_kind(*ends) and source.isin(target).any():
@@ -237,7 +239,7 @@ def _ends_as_ids(
             f"Edges lack a source or a target in rows {examples(edges.index[gaps])}. "
             "Pass missing=[''] to leave those rows out."
         )
-    edges = edges[~gaps].astype("int64" if numbered else "str")
+    edges = edges[~gaps].astype("int64" if numbered else str)
     return edges, pd.Index(index[0]).rename(None) if index else None
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from course_lib.ends import ENDS, MEASURES, ROW_LABELS, has_header, stem
-from course_lib.files.cells import as_ids, as_numbers, not_numbers
+from course_lib.files.cells import as_ids, as_numbers, not_numbers, written
 from course_lib.files.networks import Network, from_matrix
 
 
 def read_matrix(table: pd.DataFrame, sure: bool | None, decimal: str | None) -> Network | None:
     """The table's graph, or None if it is no matrix. Its rows, its columns or both may have names."""
     if len(table) == table.shape[1] + 1 > 5 and not has_header(table) and table.iloc[0].is_unique:
-        table = table.iloc[1:].set_axis(table.iloc[0].astype("str"), axis=1)  # numbers as names
+        table = table.iloc[1:].set_axis(written(table.iloc[0]), axis=1)  # numbers as names
     n, ids, named = len(table), None, False
     label = table.attrs.get("index", table.columns[0])
     unnamed = re.fullmatch(ROW_LABELS, stem(label))

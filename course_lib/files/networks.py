@@ -16,6 +16,7 @@ from scipy.io import mminfo, mmread
 from scipy.sparse import coo_array
 
 from course_lib.errors import require_memory
+from course_lib.files.cells import written
 from course_lib.files.layout import COMMENT
 from course_lib.files.opening import format_of, open_bytes, open_text
 
@@ -68,7 +69,7 @@ def read_attribute_list(file: Path, sep: str) -> pd.DataFrame:
         lines = pd.Series(stream.read().split("\n"), dtype=pd.ArrowDtype(pa.large_string()))
     lines = lines.str.strip()
     ends = f"^(?P<source>[^{sep}]+)[{sep}](?P<target>[^{sep}]+)[{sep}]"
-    table = lines.str.extract(ends + r"(?P<data>\{.*\})$").astype("str")
+    table = lines.str.extract(ends + r"(?P<data>\{.*\})$").apply(written)
     unread = table["data"].isna()
     if (odd := lines[unread & (lines != "") & ~lines.str.startswith("#")]).size:
         raise ValueError(f"{odd.iloc[0]!r} is not two ids and attributes. Save it with tabs.")

@@ -11,7 +11,16 @@ import pandas as pd
 
 from course_lib.ends import ROW_LABELS, has_header, stem
 from course_lib.errors import examples
-from course_lib.files.cells import MISSING, as_ids, as_numbers, as_text, find_column, not_numbers
+from course_lib.files.cells import (
+    MISSING,
+    as_ids,
+    as_numbers,
+    as_text,
+    find_column,
+    is_text,
+    not_numbers,
+    written,
+)
 from course_lib.files.layout import Options
 from course_lib.files.networks import read_network
 from course_lib.files.opening import existing, naming_the_file
@@ -152,7 +161,7 @@ def read_labels(
                 stacklevel=2,
             )
         [labels] = as_ids([words[~unknown]])
-        if labels.dtype == "str" and labels.str.lower().isin(["true", "false"]).all():
+        if is_text(labels) and labels.str.lower().isin(["true", "false"]).all():
             labels = labels.str.lower() == "true"
         classes = pd.Index(labels.unique()).astype(str)
         if (alike := classes[classes.str.lower().duplicated(keep=False)]).size:
@@ -236,7 +245,7 @@ def _is_row_numbers(table: pd.DataFrame, name: str) -> bool:
 
 
 def _could_be_ids(column: pd.Series, nodes: pd.Index) -> bool:
-    text = (ids := as_ids([column])[0]).astype(str)
+    text = (ids := as_ids([column])[0]).dropna().astype(str)
     known = text.isin(nodes) | (f"{str(column.name).lower()}:" + text).isin(nodes)
     fit = 2 * known.sum() > min(len(ids), len(nodes))
     fractions = (
@@ -265,7 +274,7 @@ def _numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
     typed = table.drop(columns=text).astype(float)
     if not text:
         return typed
-    cells = pd.concat([table[name].astype("str") for name in text], ignore_index=True)
+    cells = pd.concat([written(table[name]) for name in text], ignore_index=True)
     if (odd := not_numbers(cells)).size:
         column, row = divmod(odd.index[0], len(table))
         raise ValueError(

@@ -19,7 +19,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from course_lib.errors import examples
-from course_lib.files.cells import as_values, find_column
+from course_lib.files.cells import as_values, find_column, written
 from course_lib.files.layout import (
     NOTE,
     SPACES,
@@ -155,7 +155,9 @@ def _sheet_parts(file: Path, options: Options) -> Iterator[pd.DataFrame]:
     start, heads = find_header(layout, options, [])
     body = cells.iloc[start:].set_axis(_names(heads, layout.width), axis=1)
     table = _without_total(_without_blanks(body.where(body != ""), heads)).infer_objects()
-    yield table.astype({name: "str" for name in table if table[name].dtype == object})
+    yield table.assign(
+        **{name: written(table[name]) for name in table if table[name].dtype == object}
+    )
 
 
 def _text_parts(file: Path, options: Options) -> Iterator[pd.DataFrame]:
@@ -257,7 +259,7 @@ def _without_blanks(table: pd.DataFrame, heads: list[str]) -> pd.DataFrame:
     """Leave out empty rows, and the header where joined files repeat it."""
     words = [] if "".join(heads).isdigit() else heads
     unsure = table[table.iloc[:, 0].isna() | table.iloc[:, 0].isin(words[:1])]
-    rows = unsure.astype(object).fillna("").to_numpy().tolist()
+    rows = np.where(unsure.isna(), "", unsure.astype(object)).tolist()
     return table.drop(index=unsure.index[[row == words or set(row) == {""} for row in rows]])
 
 

@@ -75,7 +75,7 @@ def _times(order: str, unsure: bool, cells: pd.Series) -> pd.Series:
         return pd.to_datetime(cells, utc=True).astype(UTC)
     if cells.dtype.kind in "iuf":
         return _from_numbers(cells)
-    iso = cells.where(cells.str.match(r"\d{4}-\d\d-\d\d|\d{8}T"))
+    iso = cells.where(cells.str.match(r"\d{4}-\d\d-\d\d|\d{8}T", na=False))
     times = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce").astype(UTC)
     if (rest := times.isna() & cells.notna()).any():
         times[rest] = _from_words(cells[rest], order, unsure).array
@@ -84,13 +84,13 @@ def _times(order: str, unsure: bool, cells: pd.Series) -> pd.Series:
 
 def _from_words(text: pd.Series, order: str, unsure: bool) -> pd.Series:
     """Cut the clock out of each cell. What is left is one of few days, which are read one by one."""
-    parts = text.astype(pd.ArrowDtype(pa.string())).str.extract(CLOCK).astype("str").fillna("")
+    parts = text.astype(pd.ArrowDtype(pa.string())).str.extract(CLOCK).fillna("").astype(str)
     days = parts["before"] + parts["after"]
     distinct = days.drop_duplicates()
     if unsure and order == "%y %m %d":  # 31/01/24 is hardly year first, unless 31 seldom changes
         steady = distinct.str[:2].nunique() <= distinct.str[-2:].nunique()
         order = order if distinct.str.contains("[-/]" if steady else "-").any() else "%Y %m %d"
-    midnight = pd.to_datetime(days.map({day: _day(day, order) for day in distinct}), utc=True)
+    dates = pd.Series({day: _day(day, order) for day in distinct}, dtype="datetime64[us]")
     hour, minute, second, zone_hour, zone_minute = (
         parts[name].str.replace(",", ".").replace("", "0").astype(float)
         for name in ("h", "m", "s", "zh", "zm")
@@ -98,7 +98,7 @@ def _from_words(text: pd.Series, order: str, unsure: bool) -> pd.Series:
     hour = hour.where(parts["half"] == "", hour % 12 + 12 * parts["half"].str.match("[pP]"))
     zone_minute = zone_minute.mask(parts["zh"].str.startswith("-"), -zone_minute)
     micro = (((hour - zone_hour) * 60 + minute - zone_minute) * 60 + second) * 1e6
-    return (midnight + pd.to_timedelta(micro.round(), unit="us")).astype(UTC)
+    return (days.map(dates) + micro.round().to_numpy("timedelta64[us]")).dt.tz_localize("UTC")
 
 
 def _day(written: str, order: str) -> datetime | None:
@@ -118,7 +118,7 @@ def _from_numbers(numbers: pd.Series) -> pd.Series:
     low, high = (numbers.min(), numbers.max()) if numbers.count() else (0, 0)
     for digits, layout in COMPACT.items():
         if 19 * 10 ** (digits - 2) <= low <= high < 21 * 10 ** (digits - 2):
-            text = numbers.where(numbers % 1 == 0).astype("Int64").astype("str")
+            text = numbers.where(numbers % 1 == 0).astype("Int64").astype(str)
             times = pd.to_datetime(text, format=layout, utc=True, errors="coerce").astype(UTC)
             if (times.dt.strftime(layout) == text).sum() == numbers.count():
                 return times

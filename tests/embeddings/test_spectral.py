@@ -302,6 +302,22 @@ def test_neither_the_graph_nor_global_random_state_changes(method, path):
     np.testing.assert_equal(np.random.get_state(), state)  # noqa: NPY002
 
 
+@pytest.mark.parametrize(
+    "g",
+    [
+        nx.star_graph(400),
+        nx.complete_bipartite_graph(200, 150),
+        nx.cycle_graph(400, nx.DiGraph),
+        nx.disjoint_union(nx.path_graph(2), nx.empty_graph(400)),
+    ],
+    ids=["star", "complete bipartite", "one-way ring", "one edge"],
+)
+def test_the_seed_settles_the_choice_among_equal_singular_values(g):
+    first, again, other = (cl.svd_embedding(plain(g), 8, seed=seed) for seed in (0, 0, 1))
+    assert first.equals(again)
+    assert not np.allclose(first, other, atol=1e-3)
+
+
 SCRIPT = """
 import course_lib as cl
 grid = [(f"n{i}", f"n{i + step}") for i in range(400) for step in (1, 20)]

@@ -159,3 +159,10 @@ def test_events_and_transfers_read_a_period_alike(start):
     log = pd.DataFrame({"from": [1, 2], "to": 3, "BTC": 1, "time": ["2019-12-31", "2020-01-01"]})
     assert cl.event_graph(log, "from", start=start).nodes.tolist() == ["event:1", "from:2"]
     assert cl.read_transfers(log, start=start)["source"].tolist() == [2]
+
+
+@pytest.mark.parametrize("never", ["9999-12-31", "31 Dec 9999 10:30"])
+def test_times_may_lie_centuries_away(never):
+    log = pd.DataFrame({"time": ["1500-01-01", "2024-01-01", never], "ip": ["a", "b", "c"]})
+    graph = cl.event_graph(log, "ip", start="1 Jan 1600", end=never)
+    assert graph.nodes.tolist() == ["event:1", "ip:b"]
