@@ -4,12 +4,14 @@ SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13)
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 	$$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && exit; done; echo python3)
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --constraint .venv/constraints.txt
 # Two test processes with one thread each finish sooner than one process with two.
-PYTEST := OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -n 2
+PYTEST = OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(TESTED)/bin/python -m pytest -n 2
+NBVAL = COURSE_OFFLINE=1 $(PYTEST) --dist loadscope --nbval-lax --nbval-current-env
+TESTED := .venv
 
-.PHONY: lab setup fetch test test-units test-notebooks test-playing test-published test-slow lint notebooks \
-	site slides results bench bench-scale bench-lessons bench-files
+.PHONY: lab setup fetch test test-units test-notebooks test-playing test-published test-slow test-lowest \
+	lint notebooks site slides results bench bench-scale bench-lessons bench-files
 .NOTPARALLEL:
 
 lab: setup
@@ -17,11 +19,10 @@ lab: setup
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c '$(SUPPORTED)' || { \
-		echo "The course needs Python 3.11, 3.12 or 3.13, and $(PYTHON) is not one of them."; \
-		echo "Install one and run: make lab PYTHON=python3.13"; exit 1; }
+.venv/installed: pyproject.toml constraints.txt tools/pins.py
+	@$(PYTHON) tools/pins.py >/dev/null
 	test -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv
+	$(BIN)/python tools/pins.py >.venv/constraints.txt
 ifeq ($(TORCH),cpu)
 	$(PIP) --no-deps --index-url https://download.pytorch.org/whl/cpu torch
 endif
@@ -41,8 +42,7 @@ test-units: setup
 	$(PYTEST)
 
 test-notebooks: setup
-	COURSE_OFFLINE=1 $(PYTEST) --dist loadscope --nbval-lax --nbval-current-env \
-		notebooks/*.ipynb notebooks/electives/*.ipynb
+	$(NBVAL) notebooks/*.ipynb notebooks/electives/*.ipynb
 
 test-playing: setup
 	COURSE_OFFLINE=1 $(PYTEST) -m playing
@@ -52,6 +52,24 @@ test-published: setup
 
 test-slow: .venv/installed-dev
 	$(BIN)/python -m pytest -m slow
+
+# The lowest versions that pyproject.toml allows, and then the readers of files again with the pinned
+# pandas among them. Only TORCH=cpu lowers torch too: on Linux, each release on PyPI is gigabytes.
+test-lowest: TESTED := .venv/lowest
+test-lowest: UV = $(BIN)/uv pip install --python $(TESTED) --only-binary :all:
+test-lowest: .venv/installed-dev
+	$(BIN)/uv venv --clear --python $(BIN)/python $(TESTED)
+ifeq ($(TORCH),cpu)
+	$(UV) --resolution lowest-direct --requirements pyproject.toml --torch-backend cpu
+else
+	echo torch | $(UV) --resolution lowest-direct --requirements pyproject.toml --excludes -
+	$(BIN)/python -m pip --python $(TESTED) install --no-compile --constraint .venv/constraints.txt torch
+endif
+	$(UV) --editable '.[test]'
+	$(PYTEST)
+	$(NBVAL) notebooks/0[0-2]_*.ipynb notebooks/electives/your_own_graph.ipynb
+	$(UV) "$$(grep '^pandas==' constraints.txt)"
+	$(PYTEST) tests/files tests/test_plots.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

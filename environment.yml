@@ -1,4 +1,4 @@
-# The conda way in, and the one for Windows:
+# The conda way in, and the one for Windows and for Intel Macs:
 #   micromamba create -f environment.yml     (or: conda env create -f environment.yml)
 name: graph-course
 channels:
@@ -10,23 +10,23 @@ dependencies:
   - pytorch_geometric>=2.7
   - charset-normalizer>=3.3
   - gensim>=4.4
-  - ipywidgets>=8.1
+  - ipywidgets>=7.7.1
   - jupyterlab>=4.3
   - lazy_loader>=0.4
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - networkx>=3.4
-  - numpy>=2.0
-  - openpyxl>=3.1
+  - numpy>=2.0.2
+  - openpyxl>=3.1.5
   - opentsne>=1.0.2
   - packaging>=24
-  - pandas>=3.0
+  - pandas>=2.2.2
   - pooch>=1.8
-  - pyarrow>=17
-  - python-duckdb>=1.2
+  - pyarrow>=18.1
+  - python-duckdb>=1.4.4
   - rdkit>=2024.09
   - requests>=2.32
   - scikit-learn>=1.6
-  - scipy>=1.17
+  - scipy>=1.15
   - seaborn>=0.13
   - threadpoolctl>=3.5
   - tqdm>=4.66

@@ -1,5 +1,6 @@
 """Check an installation, and name the cure for each problem."""
 
+import io
 import os
 import shutil
 import subprocess
@@ -25,7 +26,7 @@ COMPILED = [
 def doctor() -> bool:
     """Print one line a check, with the cure under each problem; true if there is none."""
     healthy = True
-    for checks in (_versions, _data, _kernel):
+    for checks in (_versions, _partners, _data, _kernel):
         try:
             findings = list(checks())
         except ImportError as error:
@@ -50,13 +51,35 @@ def _versions() -> Findings:
             fits = found is not None and need.specifier.contains(found, prereleases=True)
             yield (
                 f"{need.name} {found or 'is missing'}",
-                None if fits else f"Run: pip install '{need}'",
+                None if fits else f'Run: pip install "{need}"',  # Windows knows no single quotes
             )
     for module in COMPILED:
         try:
             import_module(module)
         except Exception as error:  # a broken binary can raise anything
             yield f"{module} does not load: {error}", REINSTALL
+
+
+def _partners() -> Findings:
+    """Two libraries can each be recent enough and still not work together, so hand data over."""
+    import duckdb
+    import numpy as np
+    import pandas as pd
+    import torch
+
+    table, book = pd.DataFrame({"id": ["007"]}), io.BytesIO()
+    trials = {
+        ("pandas", "duckdb"): lambda: duckdb.from_df(table).df(),
+        ("pandas", "openpyxl"): lambda: (table.to_excel(book), pd.read_excel(book)),
+        ("pandas", "pyarrow"): lambda: pd.read_parquet(io.BytesIO(table.to_parquet())),
+        ("numpy", "torch"): lambda: torch.from_numpy(np.ones(1)).numpy(),
+    }
+    for (library, partner), trial in trials.items():
+        try:
+            trial()
+        except Exception as error:
+            cure = f"Run: pip install --upgrade {partner}"
+            yield f"{partner} does not work with this {library}: {error}", cure
 
 
 def _data() -> Findings:
