@@ -1,8 +1,8 @@
 """Sphinx settings for `make site`."""
 
-import re
 from pathlib import Path
-from typing import Any
+
+HERE = Path(__file__).parent
 
 project = html_title = "Graph Representation Learning"
 extensions = [
@@ -11,41 +11,43 @@ extensions = [
     "sphinx.ext.napoleon",
     "sphinx.ext.mathjax",
     "sphinx-mathjax-offline",
+    "sphinx_copybutton",
+    "tools.book.formulas",
+    "tools.book.links",
+    "tools.book.search",
 ]
+
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 myst_dmath_double_inline = True
 nb_execution_mode = "off"
+mathjax3_config = {"options": {"menuOptions": {"settings": {"inTabOrder": False}}}}
+
 autodoc_member_order = "bysource"
+autodoc_default_options = {"no-index-entry": True}  # search has its own list of the entries
 autodoc_typehints = "none"
 napoleon_use_ivar = True
+napoleon_use_rtype = False
 strip_signature_backslash = True  # keeps the closing underscore of classes_
-html_theme = "furo"
-html_static_path = ["book.css"]
-html_css_files = ["book.css"]
-html_show_copyright = html_copy_source = False
+toc_object_entries_show_parents = "hide"
 
-LESSONS = {
-    path.stem[:2]: path.stem for path in Path(__file__).parents[1].glob("notebooks/0*.ipynb")
+copybutton_selector = "div.highlight:not(.output *) pre"
+copybutton_exclude = ".gp, .go"  # an example's prompts and results
+
+html_theme = "sphinx_book_theme"
+html_theme_options = {
+    "show_toc_level": 2,
+    "use_download_button": False,  # it would offer the page's source, and not the stored notebook
+    "use_fullscreen_button": False,
+    "back_to_top_button": False,
+    "footer_content_items": [],
+    "search_bar_text": "Search the book",
 }
-
-
-def link_to_lessons(
-    _app: Any, _what: str, _name: str, _obj: Any, _options: Any, lines: list[str]
-) -> None:
-    """Turn a docstring's "lesson 03" or "elective: attention" into a link."""
-
-    def lesson(match: re.Match[str]) -> str:
-        return f":doc:`{match[0]} </notebooks/{LESSONS[match[1]]}>`"
-
-    def elective(match: re.Match[str]) -> str:
-        return f":doc:`{match[0]} </notebooks/electives/{match[1].replace(' ', '_')}>`"
-
-    for number, line in enumerate(lines):
-        lines[number] = re.sub(
-            r"elective: ([a-z ]+)", elective, re.sub(r"[Ll]esson (0\d)", lesson, line)
-        )
-
-
-def setup(app: Any) -> None:
-    app.connect("autodoc-process-docstring", link_to_lessons)
+html_context = {"default_mode": "auto"}
+templates_path = ["_templates"]
+html_css_files = ["book.css", "sliders.css"]
+html_js_files = ["book.js", "sliders.js"]
+html_static_path = [f"_static/{name}" for name in [*html_css_files, *html_js_files]]
+html_search_scorer = str(HERE / "ranking.js")
+html_show_copyright = html_copy_source = html_use_index = html_domain_indices = False
+html_show_search_summary = False  # it fetches pages, which a browser refuses to do from disk

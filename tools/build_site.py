@@ -1,108 +1,74 @@
-"""Build the book in site/ from the stored notebooks, the README and docs/. Nothing is run."""
+"""Build the book in site/ from the stored notebooks, the README and the manual. No lesson is run."""
 
-import inspect
+import json
 import shutil
 import sys
-import tempfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import nbformat
 from sphinx.cmd.build import build_main
 
-import course_lib
-
-ROOT = Path(__file__).resolve().parents[1]
-ELECTIVES = [
-    "your_own_graph",
-    "graph_classification",
-    "knowledge_graphs",
-    "attention",
-    "recommenders",
-    "transformers",
-    "scaling_up",
-]
-MANUAL = [
-    "install",
-    "notation",
-    "cheat-sheet",
-    "own-data",
-    "teaching",
-    "results",
-    "performance",
-    "api",
-]
-CONTENTS = {
-    "Lessons": ["notebooks/0*", "notebooks/appendix_pytorch"],
-    "Electives": [f"notebooks/electives/{name}" for name in ELECTIVES],
-    "Manual": [*(f"docs/{page}" for page in MANUAL), "data/README", "CONTRIBUTING", "CHANGELOG"],
-}
-METHODS = ["fit", "predict", "predict_proba", "score", "transform", "save"]
-COPIED = [
-    "*.md",
-    "data/README.md",
-    "docs/*.md",
-    "docs/*.png",
-    "notebooks/*.ipynb",
-    "notebooks/electives/*.ipynb",
-]
+from tools import build_slides
+from tools.book.api import api_page
+from tools.book.contents import MANUAL, NOTEBOOKS, menu
+from tools.book.lessons import companions, lesson_page
+from tools.project import ROOT
 
 
-def api_page() -> str:
-    """Every public name, grouped by the module that defines it."""
-    spaces = {
-        "course_lib": course_lib,
-        "course_lib.datasets": course_lib.datasets,
-        "course_lib.plots": course_lib.plots,
+def _copy(file: Path, folder: Path) -> None:
+    """Copy a file of the repository to the same place under ``folder``."""
+    copy = folder / file.relative_to(ROOT)
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(file, copy)
+
+
+def write_sources(source: Path) -> None:
+    """Gather the listed pages for Sphinx, which publishes a picture only if a page shows it."""
+    for file in [*(ROOT / f"{page}.md" for page in MANUAL), *ROOT.glob("docs/*.png")]:
+        _copy(file, source)
+    front = (ROOT / "README.md").read_text(encoding="utf-8")
+    written = {
+        "index.md": f"{front}\n{menu()}",
+        "docs/api.rst": api_page(),
+        "slides/index.md": "# Slides",  # holds a place in the menu for the decks' own index
+        **{f"{page}.ipynb": nbformat.writes(lesson_page(page)) for page in NOTEBOOKS},
     }
-    sections: dict[str, list[str]] = {}
-    for prefix, space in spaces.items():
-        for name in dir(space):
-            helper = getattr(space, name)
-            if name.startswith("_") or not getattr(helper, "__module__", "").startswith(
-                "course_lib"
-            ):
-                continue
-            entry = f".. autofunction:: {prefix}.{name}\n"
-            if inspect.isclass(helper):
-                entry = f".. autoclass:: {prefix}.{name}\n   :members:\n"
-                if hasattr(helper, "fit"):  # show our inherited methods, and not scikit-learn's
-                    methods = [method for method in METHODS if hasattr(helper, method)]
-                    entry = f"{entry.rstrip()} {', '.join(methods)}\n"
-            sections.setdefault(helper.__module__, []).append(entry)
-    lines = ["API reference\n=============\n\nEach entry links to the lesson that explains it.\n"]
-    for module, entries in sections.items():
-        title = f"``{module.removeprefix('course_lib.')}``"
-        lines += [
-            f"{title}\n{'-' * len(title)}\n",
-            (sys.modules[module].__doc__ or "").splitlines()[0] + "\n",
-            *entries,
-        ]
-    return "\n".join(lines)
+    for name, text in written.items():
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        (source / name).write_text(text, encoding="utf-8")
 
 
-def main() -> int:
-    with tempfile.TemporaryDirectory() as temporary:
-        source = Path(temporary, "source")
-        for file in (file for pattern in COPIED for file in ROOT.glob(pattern)):
-            copy = source / file.relative_to(ROOT)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(file, copy)
-        front = (source / "README.md").rename(source / "index.md")
-        trees = [
-            f"```{{toctree}}\n:hidden:\n:glob:\n:caption: {caption}\n\n"
-            + "\n".join(pages)
-            + "\n```\n"
-            for caption, pages in CONTENTS.items()
-        ]
-        front.write_text("\n".join([front.read_text(encoding="utf-8"), *trees]), encoding="utf-8")
-        (source / "docs/api.rst").write_text(api_page(), encoding="utf-8")
-        options = ["-q", "-W", "--keep-going", "-c", str(ROOT / "docs"), "-d", f"{temporary}/cache"]
-        # myst-nb leaves working files beside the output, so build here and copy the result.
-        failed = build_main([*options, str(source), f"{temporary}/site"])
-        shutil.rmtree(ROOT / "site", ignore_errors=True)
-        shutil.copytree(f"{temporary}/site", ROOT / "site")
-    print("The site has warnings." if failed else "Open site/index.html.")
-    return failed
+def add_lesson_files(book: Path) -> None:
+    """Put each notebook beside its page, and its sliders' pictures in ``frames``."""
+    for page in NOTEBOOKS:
+        notebook = ROOT / f"{page}.ipynb"
+        for file in [notebook, *companions(notebook)]:
+            _copy(file, book)
+            twin = f"saveFile(...{json.dumps([file.name, file.read_bytes().decode()])});"
+            (book / f"{file.relative_to(ROOT)}.js").write_text(
+                twin, encoding="utf-8"
+            )  # see book.js
+        if (frames := ROOT / "docs" / "frames" / notebook.stem).exists():
+            shutil.copytree(frames, book / "frames" / notebook.stem)
+
+
+def build(site: Path) -> int:
+    """Replace ``site`` by a new book and return 0. On any warning, leave it as it is."""
+    with TemporaryDirectory() as temporary:
+        source, book = Path(temporary, "source"), Path(temporary, "book")
+        write_sources(source)
+        options = ["-q", "-W", "-c", str(ROOT / "docs"), "-d", f"{temporary}/cache"]
+        failed = build_main([*options, str(source), str(book)])
+        if failed := failed or build_slides.build(book / "slides"):
+            return failed
+        add_lesson_files(book)
+        shutil.rmtree(site, ignore_errors=True)
+        shutil.move(book, site)
+    return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    if build(ROOT / "site"):
+        sys.exit("The build failed, and site/ is as it was.")
+    print("Open site/index.html.")
