@@ -12,7 +12,7 @@ from torch_geometric.nn import GINEConv, MessagePassing, SAGEConv, global_add_po
 from torch_geometric.utils import scatter, to_undirected
 
 from course_lib.exercises.grading import Mistake, as_array, close, exercise, require_score
-from course_lib.exercises.training import trained
+from course_lib.exercises.training import as_tensor, trained
 
 
 @exercise("9.1", 5)
@@ -45,7 +45,7 @@ def _check_layer(answer: Callable[..., Any]) -> str:
     def outputs(layer: Any, seed: int) -> tuple[torch.Tensor, torch.Tensor]:
         x, edges = _numbers_on_a_graph(seed)
         distance = scatter((x[edges[0]] - x[edges[1]]).abs(), edges[1], reduce="mean")
-        return _tensor(layer(x, edges), (len(x), 1)), distance
+        return as_tensor(layer(x, edges), (len(x), 1)), distance
 
     layer = trained(lambda: answer(1, 1), lambda each: mse_loss(*outputs(each, 0)), 500, 0.04)
     got, wanted = outputs(layer, 1)
@@ -81,7 +81,7 @@ def _check_block(answer: Callable[..., Any]) -> str:
         start, *blocks, end = stack
         h = start(x)
         for block in blocks:
-            h = _tensor(block(h.clone(), edges), (len(x), 8))
+            h = as_tensor(block(h.clone(), edges), (len(x), 8))
         return end(h), (x > scatter(x[edges[0]], edges[1], 0, len(x), "mean")).float()
 
     stack = trained(
@@ -169,11 +169,6 @@ def _check_model(answer: Callable[..., Any]) -> str:
 def _require_class(answer: Any) -> None:
     if isinstance(answer, nn.Module):
         raise Mistake("Give the check the class itself, without brackets. It builds the network.")
-
-
-def _tensor(result: Any, shape: tuple[int, ...]) -> torch.Tensor:
-    as_array(result, shape)
-    return torch.as_tensor(result)
 
 
 def _numbers_on_a_graph(seed: int, n: int = 300) -> tuple[torch.Tensor, torch.Tensor]:

@@ -10,7 +10,7 @@ from torch_geometric.data import HeteroData
 from torch_geometric.utils import scatter
 
 from course_lib.exercises.grading import Mistake, as_array, close, exercise, require_score
-from course_lib.exercises.training import trained
+from course_lib.exercises.training import as_tensor, trained
 
 
 @exercise("R.1", (3, 2))
@@ -55,20 +55,11 @@ def _likes_and_skips(listeners: int, artists: int) -> tuple[HeteroData, torch.Te
     return hetero, torch.stack(parts, dim=1)
 
 
-def _tensor(result: Any, *shapes: tuple[int, ...]) -> torch.Tensor:
-    """What a learner's ``forward`` returned, if it has one of the shapes, in the first of them."""
-    if not isinstance(result, torch.Tensor):
-        raise Mistake(f"`forward` should return a tensor, not {type(result).__name__}.")
-    if result.shape not in shapes:
-        raise Mistake(f"The result has shape {tuple(result.shape)}, and should have {shapes[0]}.")
-    return result.reshape(shapes[0])
-
-
 @exercise("R.2", TwoRelations)
 def _check_relations(answer: Any) -> str:
     def predict(network: torch.nn.Module, hetero: HeteroData) -> torch.Tensor:
         count = len(hetero["listener"].x)
-        return _tensor(network(hetero.clone()), (count,), (count, 1))
+        return as_tensor(network(hetero.clone()), (count,), (count, 1))
 
     def loss(network: torch.nn.Module) -> torch.Tensor:
         return (predict(network, old) - old_parts.sum(dim=1)).square().mean()
@@ -109,7 +100,7 @@ def _histories(listeners: int) -> tuple[torch.Tensor, torch.Tensor]:
 @exercise("R.3", FromHistory)
 def _check_history(answer: Any) -> str:
     def score(network: torch.nn.Module, played: torch.Tensor) -> torch.Tensor:
-        return _tensor(network(played.clone()), tuple(played.shape))
+        return as_tensor(network(played.clone()), tuple(played.shape))
 
     def loss(network: torch.nn.Module) -> torch.Tensor:
         # The plays to rank are kept out of the input, so that copying it earns nothing.

@@ -39,6 +39,15 @@ def trained(
     return network.eval()
 
 
+def as_tensor(result: Any, *shapes: tuple[int, ...]) -> torch.Tensor:
+    """What a learner's ``forward`` returned, if it has one of the shapes, in the first of them."""
+    if not isinstance(result, torch.Tensor):
+        raise Mistake(f"`forward` should return a tensor, not {type(result).__name__}.")
+    if result.shape not in shapes:
+        raise Mistake(f"The result has shape {tuple(result.shape)}, and should have {shapes[0]}.")
+    return result.reshape(shapes[0])
+
+
 def refuse_cache(network: torch.nn.Module) -> None:
     """For a check that tests on a second graph, where a cached layer would use the first's edges."""
     if any(getattr(layer, "cached", False) is True for layer in network.modules()):
