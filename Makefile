@@ -57,18 +57,19 @@ test-slow: .venv/installed-dev
 # pandas among them. Only TORCH=cpu lowers torch too: on Linux, each release on PyPI is gigabytes.
 test-lowest: TESTED := .venv/lowest
 test-lowest: UV = $(BIN)/uv pip install --python $(TESTED) --only-binary :all:
+test-lowest: pin = $$(grep '^$(1)==' .venv/constraints.txt)
 test-lowest: .venv/installed-dev
 	$(BIN)/uv venv --clear --python $(BIN)/python $(TESTED)
 ifeq ($(TORCH),cpu)
 	$(UV) --resolution lowest-direct --requirements pyproject.toml --torch-backend cpu
 else
 	echo torch | $(UV) --resolution lowest-direct --requirements pyproject.toml --excludes -
-	$(BIN)/python -m pip --python $(TESTED) install --no-compile --constraint .venv/constraints.txt torch
+	$(BIN)/python -m pip --python $(TESTED) install --no-compile "$(call pin,torch)"
 endif
 	$(UV) --editable '.[test]'
 	$(PYTEST)
 	$(NBVAL) notebooks/0[0-2]_*.ipynb notebooks/electives/your_own_graph.ipynb
-	$(UV) "$$(grep '^pandas==' constraints.txt)"
+	$(UV) "$(call pin,pandas)"
 	$(PYTEST) tests/files tests/test_plots.py
 
 lint: .venv/installed-dev

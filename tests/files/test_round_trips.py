@@ -16,7 +16,8 @@ from scipy.io import mmwrite
 
 import course_lib as cl
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Before 2.0.1, DuckDB calls pandas in a way that pandas 3.1 deprecates.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:The inplace keyword:DeprecationWarning")
 WORDS = [
     "al",
     "bo",
