@@ -26,10 +26,12 @@ import numpy as np
 import pandas as pd
 import torch
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score, root_mean_squared_error
+from sklearn.preprocessing import StandardScaler
 from torch import nn
-from torch.nn.functional import binary_cross_entropy_with_logits, gelu, smooth_l1_loss
+from torch.nn.functional import binary_cross_entropy_with_logits, gelu, huber_loss
 from torch.optim.lr_scheduler import OneCycleLR
 from torch_geometric.nn import GCNConv, MessagePassing, SAGEConv
 from torch_geometric.utils import to_torch_csr_tensor
@@ -139,6 +141,7 @@ exact = (shown >= 0) & (shown < 5)  # the last column means "5 or more"
 board_edges = board.graph.to_pyg().edge_index
 
 
+# %%
 def deduce(rounds):
     total = Total()
     safe, mine = torch.zeros_like(exact), torch.zeros_like(exact)
@@ -289,7 +292,7 @@ class Sweeper(nn.Module):
 
 # %%
 warnings.filterwarnings("ignore", "Sparse")  # PyTorch's notices that sparse tensors are in beta
-adjacency = to_torch_csr_tensor(board.graph.to_pyg().edge_index)
+adjacency = to_torch_csr_tensor(board_edges)
 clues = torch.tensor(board.features.to_numpy())
 mines = torch.tensor(board.labels.to_numpy()).float()
 
@@ -299,13 +302,13 @@ def auroc(scores, labels):
 
 
 # %%
-def sweep(split, seed, epochs=200, peak=0.05, **design):
+def sweep(split, seed, model=Sweeper, epochs=200, **design):
     rows, saved = split.train.index.to_list(), []
     with cl.seeded_torch(seed):
-        network = Sweeper(**design)
+        network = model(**design)
         optimiser = torch.optim.Adam(network.parameters())
-        schedule = OneCycleLR(optimiser, peak, total_steps=epochs)
-        for epoch in range(1, epochs + 1):
+        schedule = OneCycleLR(optimiser, 0.05, total_steps=epochs)
+        for epoch in cl.progress_bar(range(1, epochs + 1), "Epochs"):
             optimiser.zero_grad()
             scores = network.train()(clues, adjacency)
             binary_cross_entropy_with_logits(scores[rows], mines[rows]).backward()
@@ -330,6 +333,8 @@ CHANGES = {
     "+ normalisation": {"norm": True},
     "+ dropout": {"dropout": 0.05},
 }
+
+# %%
 design, ladder = {}, {}
 for name, change in cl.progress_bar(CHANGES.items(), "Designs"):
     design = design | change
@@ -415,10 +420,42 @@ if board.real:
 # has fewer than half as many as its best rival.
 #
 # The benchmark's authors report 0.935 for GraphSAGE, with up to five layers, and we have passed that.
-# Luo and others reached 0.979 with twelve layers of width 64, much the same remedies and
-# ten times our epochs. Set `LONG_RUN = True` to go after their figure with a network of that size.
-# Allow several minutes for each split, and expect little: when we ran it, it fell short of their
-# figure and did about as well as our small network. The last fraction of a point is the dearest.
+# Luo and others reached 0.979 with twelve layers of width 64, much the same remedies and ten times our
+# epochs.
+#
+# ### Build in what you know
+#
+# To go further, look again at our hand-written rules. They *count* their neighbours, they read the clues
+# afresh in every round, and every round is the same. A network can do likewise: aggregate by a sum, add
+# the starting vectors before each block, and let all the blocks share one `SAGEConv`. With that **weight
+# sharing**, thirty blocks have fewer weights to learn than our fifteen had.
+
+
+# %%
+class Repeater(Sweeper):
+    def __init__(self, depth=30, width=16):
+        super().__init__(depth, width)
+        shared = SAGEConv(width, width, aggr="sum")
+        for block in self.blocks:
+            block.conv = shared
+
+    def forward(self, x, adjacency):
+        h = first = self.start(x)
+        for block in self.blocks:
+            h = block(h + first, adjacency)
+        return self.end(h).squeeze(1)
+
+
+# %% tags=["fold"]
+# Check the claim
+with cl.seeded_torch(0):
+    sizes = [sum(map(torch.numel, model().parameters())) for model in (Repeater, Sweeper)]
+cl.claim("thirty blocks that share have fewer weights than fifteen", sizes[0] < sizes[1])
+
+# %% [markdown]
+# Set `LONG_RUN = True` to train it, and allow a minute for each split. When we ran it, it passed the
+# published 0.979 on all three, as [our results](../docs/results.md) record. It owes that to what we know
+# of this game, where the published networks are made for any graph.
 
 # %%
 LONG_RUN = False
@@ -426,7 +463,7 @@ LONG_RUN = False
 if LONG_RUN:
     for number in range(3):
         split = load_board(number).split
-        scores = sweep(split, number, epochs=1200, peak=0.02, depth=12, width=64, dropout=0.2)
+        scores = sweep(split, number, Repeater, epochs=400)
         print(f"Split {number}: test AUROC {auroc(scores, split.test):.3f}")
 
 # %% [markdown]
@@ -490,6 +527,7 @@ from torch_geometric.data import Batch, Data
 from torch_geometric.loader import DataLoader
 from torch_geometric.nn import GINEConv, global_add_pool, global_mean_pool  # noqa: F401
 
+# %%
 ELEMENTS = ["C", "N", "O", "F", "S", "Cl", "Br", "I", "P"]
 
 
@@ -501,6 +539,7 @@ def atom_features(atom):
     return element + degree + hydrogens + others
 
 
+# %%
 def bond_features(bond):
     order = [bond.GetBondTypeAsDouble() == number for number in [1, 1.5, 2, 3]]
     return [*order, bond.GetIsConjugated(), bond.IsInRing()]
@@ -580,6 +619,7 @@ molecules = [Chem.MolFromSmiles(text) for text in table["smiles"]]
 target = table["target"].to_numpy()
 graphs = [to_graph(molecules[i], float(target[i])) for i in range(len(table))]
 train, validation, test = (table.index[table["part"] == p] for p in ["train", "validation", "test"])
+mean_target = float(target[train].mean())
 table.groupby("part").agg(molecules=("smiles", "size"), scaffolds=("scaffold", "nunique"))
 
 
@@ -645,10 +685,11 @@ cl.check("9.4", hold_out)
 # %% [markdown]
 # ### From atoms to one number
 #
-# Four GINE layers, each with a skip connection and normalisation, give every atom a vector that
-# describes its surroundings. **Pooling**, or *readout*, then turns a molecule's vectors into one. Like
-# an aggregation it must ignore their order, and we take the mean. A last small network turns that mean
-# into the prediction.
+# Five GINE layers, each with a skip connection and normalisation, give every atom a vector that
+# describes its surroundings. (SiLU is another ReLU with a rounded corner.) **Pooling**, or *readout*,
+# then turns a molecule's vectors into one. Like an aggregation it must ignore their order. We take the
+# sum, because each oily or watery group of atoms adds roughly its own share to log D. A last small
+# network turns that sum into the prediction.
 #
 # To handle many molecules at once, PyG joins them into one graph with no edges between them, a
 # `Batch`. Its vector `batch.batch` says which molecule each atom belongs to, so pooling can part them
@@ -656,16 +697,19 @@ cl.check("9.4", hold_out)
 
 
 # %%
+def gine(width):
+    update = nn.Sequential(nn.Linear(width, width), nn.BatchNorm1d(width), nn.SiLU())
+    return GINEConv(update, edge_dim=6)
+
+
+# %%
 class MoleculeNetwork(nn.Module):
-    def __init__(self, width=64, depth=4, atom_columns=20, bonds=True):
+    def __init__(self, width=48, depth=5, atom_columns=20, bonds=True):
         super().__init__()
         self.atom_columns, self.bonds = atom_columns, bonds  # switches for an ablation
         self.start = nn.Linear(atom_columns, width)
-        self.convs = nn.ModuleList()
-        for _ in range(depth):
-            update = nn.Sequential(nn.Linear(width, width), nn.BatchNorm1d(width), nn.ReLU())
-            self.convs.append(GINEConv(update, edge_dim=6))
-        self.end = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 1))
+        self.convs = nn.ModuleList([gine(width) for _ in range(depth)])
+        self.end = nn.Sequential(nn.Linear(width, width), nn.SiLU(), nn.Linear(width, 1))
 
     def atoms(self, batch):
         h = self.start(batch.x[:, : self.atom_columns])
@@ -674,43 +718,46 @@ class MoleculeNetwork(nn.Module):
             h = h + conv(h, batch.edge_index, edge_attr)
         return h
 
-    def readout(self, pooled):
-        return self.end(pooled).squeeze(1) + float(target[train].mean())
+    def readout(self, total):
+        return mean_target + self.end(total / 25).squeeze(1)
 
     def forward(self, batch):
-        return self.readout(global_mean_pool(self.atoms(batch), batch.batch))
+        return self.readout(global_add_pool(self.atoms(batch), batch.batch))
 
 
 # %% [markdown]
-# Adding the training mean lets the network start from a sensible guess. The loss, `smooth_l1_loss`,
-# grows like the square of a small error but only in proportion to a large one, so that a few odd
-# measurements cannot dominate. AdamW is Adam with a little weight decay, and the schedule is one cycle
-# again. We make the batches once, and visit them in a new order in each epoch.
+# Dividing by 25, about the number of atoms in a molecule, keeps the sums moderate, and adding the
+# training mean lets the network start from a sensible guess. The **Huber loss** grows like the square
+# of a small error but only in proportion to a large one, so that a few odd measurements cannot
+# dominate. AdamW is Adam with weight decay, and the schedule is one cycle again.
+#
+# The loader deals new batches in every epoch. That matters here: batch normalisation lets a molecule's
+# companions affect its vectors, and a network can come to rely on companions that never change.
 
 
 # %%
-def fit_molecules(seed, epochs=30, **design):
+def fit_molecules(seed, epochs=36, **design):
+    loader = DataLoader([graphs[i] for i in train], batch_size=64, shuffle=True, drop_last=True)
     with cl.seeded_torch(seed):
         network = MoleculeNetwork(**design)
-        batches = list(DataLoader([graphs[i] for i in train], batch_size=32, shuffle=True))
-        optimiser = torch.optim.AdamW(network.parameters(), fused=True)  # fused is quicker
-        schedule = OneCycleLR(optimiser, 0.003, total_steps=epochs * len(batches))
-        for _ in range(epochs):
-            for i in torch.randperm(len(batches)):
+        optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+        schedule = OneCycleLR(optimiser, 0.006, total_steps=epochs * len(loader))
+        for _ in cl.progress_bar(range(epochs), "Epochs"):
+            for batch in loader:
                 optimiser.zero_grad()
-                smooth_l1_loss(network(batches[i]), batches[i].y, beta=0.5).backward()
+                huber_loss(network(batch), batch.y).backward()
                 optimiser.step()
                 schedule.step()
     return network.eval().requires_grad_(False)
 
 
+# %%
 networks = [fit_molecules(seed) for seed in cl.progress_bar(range(3), "Seeds")]
 
 # %% [markdown]
 # We judge a regression by its **root mean squared error** (RMSE). If two predictions are off by 1 and
 # by 7, the mean of the squares is (1 + 49) / 2 = 25 and the RMSE is 5. It has the units of the target,
-# it weighs large errors heavily, and lower is better. Having trained three networks, we can also
-# average their predictions, which is called an **ensemble**.
+# it weighs large errors heavily, and lower is better.
 
 
 # %%
@@ -719,69 +766,81 @@ def rmse(network, rows):
     return root_mean_squared_error(target[rows], predicted)
 
 
-def ensemble(batch):
-    return sum(network(batch) for network in networks) / len(networks)
-
-
 print("Validation RMSE:", [round(rmse(network, validation), 3) for network in networks])
-print(f"The ensemble: {rmse(ensemble, validation):.3f}")
 
 # %% [markdown]
 # ### Three rivals
 #
-# Each rival turns a molecule into a fixed row of numbers, for boosted trees.
-#
-# - **Averaged features** are the course's usual baseline. We average the atoms' features for up to two
-#   rounds, and pool each column by its sum, its mean and its maximum.
-# - A **Morgan fingerprint** lists every fragment that lies within two bonds of some atom, and counts
-#   the fragments in 1,024 columns. It is message passing with a fixed code in place of learnt weights.
-# - **Descriptors** are what chemists have found worth computing over decades: weight, polar surface,
-#   counts of acids and so on. One is itself a formula for lipophilicity, fitted to other measurements.
-#   We take RDKit's two hundred or so, less nine slow ones, and give the trees the fingerprint too.
+# Each rival turns a molecule into a fixed row of numbers. **Averaged features** are the course's usual
+# baseline. We average the atoms' features for up to two rounds, pool each column by its sum, its mean
+# and its maximum, and fit boosted trees.
 
 # %%
 everything = Batch.from_data_list(graphs)
 bonded = cl.Graph.from_edges(everything.edge_index.T.numpy(), nodes=range(everything.num_nodes))
 smoothed = np.hstack([cl.averaged_features(bonded, everything.x.numpy(), r) for r in range(3)])
-pooled = pd.DataFrame(smoothed).groupby(everything.batch.numpy()).agg(["sum", "mean", "max"])
+by_molecule = pd.DataFrame(smoothed).groupby(everything.batch.numpy())
+pooled = by_molecule.agg(["sum", "mean", "max"]).to_numpy()
 
-morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=1024)
-fingerprints = np.array([morgan.GetCountFingerprintAsNumPy(molecule) for molecule in molecules])
-
-quick = [compute for name, compute in Descriptors.descList if not name.startswith(("qed", "BCUT"))]
-descriptors = np.array([[compute(molecule) for compute in quick] for molecule in molecules])
-
+boosted = HistGradientBoostingRegressor(max_iter=400, max_leaf_nodes=15, max_bins=63)
+by_averages = boosted.fit(pooled[train], target[train]).predict(pooled[test])
 
 # %% [markdown]
-# The validation molecules decide how many trees to keep. Then everyone meets the test molecules.
+# A **Morgan fingerprint** lists every fragment that lies within two bonds of some atom, and counts the
+# fragments in 1,024 columns. It is message passing with a fixed code in place of learnt weights. We tame
+# the large counts with `arcsinh`, which is like a logarithm but accepts any number.
+
+# %%
+morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=1024)
+fingerprints = np.arcsinh([morgan.GetCountFingerprintAsNumPy(molecule) for molecule in molecules])
+
+# %% [markdown]
+# **Descriptors** are what chemists have found worth computing over decades: weight, polar surface,
+# counts of acids and so on. One is itself a formula for lipophilicity, fitted to other measurements.
+# We take RDKit's two hundred or so, less nine slow ones, and put them on a common scale.
+
+# %%
+quick = [compute for name, compute in Descriptors.descList if not name.startswith(("qed", "BCUT"))]
+computed = []
+for each in cl.progress_bar(molecules, "Molecules"):
+    computed.append([compute(each) for compute in quick])
+tamed = np.arcsinh(np.nan_to_num(computed))  # a few are undefined, and become 0
+descriptors = StandardScaler().fit(tamed[train]).transform(tamed)
+
+# %% [markdown]
+# On these two, **kernel ridge regression** did better than trees. It predicts by a weighted sum of a
+# molecule's similarities to the training molecules, where similarity fades with the distance between
+# their rows. Given two blocks of columns, we let each count equally in that distance.
 
 
 # %%
-def trees_rmse(columns):
-    trees = HistGradientBoostingRegressor(max_iter=400, max_leaf_nodes=15, max_bins=63)
-    trees.fit(columns[train], target[train])
-    stages = trees.staged_predict(columns[validation])
-    best = np.argmin([root_mean_squared_error(target[validation], stage) for stage in stages])
-    return root_mean_squared_error(target[test], list(trees.staged_predict(columns[test]))[best])
+def by_similarity(*blocks):
+    columns = np.hstack([block / np.sqrt(block[train].var(axis=0).sum()) for block in blocks])
+    model = KernelRidge(alpha=0.03, kernel="rbf", gamma=0.75 / len(blocks))
+    model.fit(columns[train], target[train] - mean_target)
+    return mean_target + model.predict(columns[test])
 
 
-rmses = {
-    "the training mean": np.sqrt(np.mean((target[test] - target[train].mean()) ** 2)),
-    "averaged features": trees_rmse(pooled.to_numpy()),
-    "fingerprint": trees_rmse(fingerprints),
-    "descriptors and fingerprint": trees_rmse(np.hstack([descriptors, fingerprints])),
-    "network": [rmse(network, test) for network in networks],
-    "ensemble of the three": rmse(ensemble, test),
+# %% [markdown]
+# The settings of the network and of its rivals were chosen on scaffolds held out from the training and
+# validation molecules. Now everyone meets the test molecules.
+
+# %%
+guesses = {
+    "the training mean": np.full(len(test), mean_target),
+    "averaged features": by_averages,
+    "fingerprint": by_similarity(fingerprints),
+    "descriptors and fingerprint": by_similarity(descriptors, fingerprints),
 }
+rmses = {name: root_mean_squared_error(target[test], guess) for name, guess in guesses.items()}
+rmses["network"] = [rmse(network, test) for network in networks]
 
 # %% tags=["fold"]
 # Draw the errors, and check the claims
 results = pd.DataFrame(rmses)
-fig, ax = plots.figure(size=(7.5, 3))
-plots.compare(
-    ax, results, "RMSE on new scaffolds (lower is better; one dot a seed)", list(rmses)[:-2]
-)
-alt = "The networks have the lowest errors, then the descriptors, then the fingerprint."
+fig, ax = plots.figure(size=(7.5, 2.8))
+plots.compare(ax, results, "RMSE on new scaffolds (lower is better; one dot a seed)", list(guesses))
+alt = "The network and the descriptors have the lowest errors, and the fingerprint comes next."
 plots.show(fig, alt, compounds.name)
 
 if compounds.real:
@@ -789,13 +848,10 @@ if compounds.real:
     cl.claim("the network clearly beats averaged features", lead["averaged features"] > 0.06)
     cl.claim("the network beats the fingerprint", lead["fingerprint"] > 0.03)
     cl.claim("it about ties the descriptors", abs(lead["descriptors and fingerprint"]) < 0.07)
-    cl.claim("the ensemble does a little better", lead["ensemble of the three"] < -0.005)
 
 # %% [markdown]
-# The network clearly beats averaged features, and it beats the fingerprint. Its lead over the
-# chemists' descriptors is too small for a few hundred test molecules to settle, so call that a tie.
-# The ensemble does a little better than its average member, since their errors partly cancel. It
-# entered after we had seen the other test scores, so our result is that of the single networks.
+# The network clearly beats averaged features, and it beats the fingerprint. The gap between it and
+# the chemists' descriptors is too small for a few hundred test molecules to settle, so call that a tie.
 #
 # So from a few thousand examples, and the bare facts about atoms and bonds, it has learnt
 # features as useful as those that a whole field designed. Where such features exist, use them. For
@@ -808,13 +864,14 @@ if compounds.real:
 #
 # We hide the bonds' features, and train again. But our atoms already say much about their bonds: an
 # oxygen with one neighbour and no hydrogen nearly always has a double bond. So we also try atoms that
-# know only their element. These are short runs, to be compared only with each other.
+# know only their element. These are short runs of a small network, to be compared only with each
+# other.
 
 # %%
 ablation = pd.DataFrame()
 for row, count in {"elements only": len(ELEMENTS), "all atom features": 20}.items():
     for column, bonds in {"without bond features": False, "with bond features": True}.items():
-        short = fit_molecules(seed=0, epochs=10, atom_columns=count, bonds=bonds)
+        short = fit_molecules(0, epochs=12, width=32, depth=3, atom_columns=count, bonds=bonds)
         ablation.loc[row, column] = rmse(short, validation)
 ablation.round(2).rename_axis(columns="validation RMSE")
 
@@ -854,8 +911,8 @@ class MyModel(nn.Module):
 cl.check("9.5", MyModel)
 
 # %% [markdown] tags=["hint"]
-# Widen the atoms' features, and use `GINEConv(update, edge_dim=2)`. The target is a count: can a mean
-# tell a molecule from one twice its size? We also imported `global_add_pool`.
+# Widen the atoms' features, and use `GINEConv(update, edge_dim=2)`. The target is a count: could
+# `global_mean_pool` tell a molecule from one twice its size?
 
 # %% [markdown] tags=["solution"]
 # The message can pick out "a double bond from the second element", and the update can keep it if the
@@ -875,24 +932,32 @@ def explain(molecule):
     graph, predictions, attributions = to_graph(molecule), [], []
     for network in networks:
         h = network.atoms(graph)
-        whole = network.readout(h.mean(dim=0, keepdim=True))
-        means_of_the_rest = (h.sum(dim=0) - h) / (len(h) - 1)  # row i leaves out atom i
+        total = h.sum(dim=0, keepdim=True)
+        whole, without = network.readout(total), network.readout(total - h)  # row i lacks atom i
         predictions.append(whole.item())
-        attributions.append((whole - network.readout(means_of_the_rest)).numpy())
+        attributions.append((whole - without).numpy())
     return np.mean(predictions), np.mean(attributions, axis=0)
 
 
 # %% [markdown]
-# The molecule below is paracetamol. Type another string into the box and press Enter, or change
-# `SMILES` in the cell. Try caffeine, `Cn1cnc2c1c(=O)n(C)c(=O)n2C`, or replace paracetamol's `(O)` by a
-# chlorine, `(Cl)`.
+# The figure starts at paracetamol. Pick the next example, which has a chlorine in place of its `(O)`,
+# and watch the prediction. In a running notebook you can also add to this list, or type any string into
+# the box and press Enter. (Empty the box to see all the examples.)
 
-# %% tries={"c1ccc(O)cc1": "c1ccc(Cl)cc1"}
-SMILES = "CC(=O)Nc1ccc(O)cc1"
+# %% tries={"c1ccc(Cl)cc1": "c1ccc(Br)cc1"}
+EXAMPLES = [
+    "CC(=O)Nc1ccc(O)cc1",  # paracetamol
+    "CC(=O)Nc1ccc(Cl)cc1",  # the same, with a chlorine
+    "Cn1cnc2c1c(=O)n(C)c(=O)n2C",  # caffeine
+    "CC(C)Cc1ccc(cc1)C(C)C(=O)O",  # ibuprofen: an oily tail and an acid
+    "[Na+].[Cl-]",  # table salt
+    "C1CCCCCCCCCCC1",  # a ring of twelve carbons
+    "C1CCCCC1.C1CCCCC1",  # two rings of six
+]
 
 # %% tags=["fold"]
 # Draw a molecule, its prediction and its atoms' attributions
-from ipywidgets import Text
+from ipywidgets import Combobox
 
 
 def draw_explanation(smiles):
@@ -918,10 +983,11 @@ def draw_explanation(smiles):
 
 
 alt = "Paracetamol, with each atom coloured by how it moves the predicted log D."
-plots.explore(draw_explanation, alt, compounds.name, smiles=Text(SMILES, description="SMILES"))
+box = Combobox(value=EXAMPLES[0], options=EXAMPLES, description="SMILES", layout={"width": "28em"})
+plots.explore(draw_explanation, alt, compounds.name, smiles=box)
 
 # %% [markdown]
-# A red atom raises the prediction, compared with the molecule's other atoms, and a blue one lowers it.
+# A red atom raises the prediction, and a blue one lowers it.
 # Such pictures are persuasive whether or not they are true, so we test this one. If an atom really
 # holds the prediction up, then the molecule *without* it should get a lower one. From each validation
 # molecule we remove one atom that has a single neighbour, and run the networks on what is left.
@@ -963,14 +1029,14 @@ if compounds.real:
 
 # %% [markdown]
 # The attributions are a rough guide: they tend to point the right way, but the scatter is wide and the
-# real changes are larger. Four layers have spread the news of each atom to its neighbours, so leaving
+# real changes are larger. Five layers have spread the news of each atom to its neighbours, so leaving
 # out its own vector removes only part of its influence. Use the colours to choose an edit, and then run
 # the model on the edited molecule. Even that explains only the *model*. Whether the molecule agrees is
 # a question for the laboratory.
 #
 # ## What these networks cannot do
 #
-# They answer for any input, however unlike their training data: type table salt, `[Na+].[Cl-]`, and
+# They answer for any input, however unlike their training data: pick table salt, `[Na+].[Cl-]`, and
 # you still get a number. Our graphs hold no three-dimensional shape, so mirror-image molecules get the
 # same prediction. And news travels one edge a layer, through vectors of a fixed width, so a distant
 # fact may never arrive. The elective on [transformers](electives/transformers.ipynb) measures that
@@ -990,7 +1056,7 @@ if compounds.real:
 # | 4. Accounts and their behaviour | Trees, with columns from the graph | You keep inventing columns |
 # | 5. A history of transfers | A linear model on each node's past | The edges help in an ablation |
 # | 6. Chains of local deductions | A deep network of our blocks | What matters is too many steps away |
-# | 7. Small graphs with edge features | Trees on the field's descriptors | There are none: use GINE |
+# | 7. Small graphs with edge features | Trees or a kernel on the field's descriptors | There are none: use GINE |
 #
 # The evidence, row by row:
 #
@@ -1011,6 +1077,7 @@ if compounds.real:
 #
 # - A layer is a message, an aggregation and an update. A network wins when the messages must be learnt.
 # - Depth pays when the task has chains of steps, given skip connections, normalisation and dropout.
+#   If the steps are all alike, let them share their weights.
 # - Edge features go inside the message, before the bend, so that each stays with its neighbour.
 # - Pooling turns nodes into a graph's vector. Hold out whole families, and face the field's own best
 #   features.
@@ -1034,12 +1101,13 @@ if compounds.real:
 
 # %% [markdown]
 # **3.** Every atom of a ring of six carbons has the same features as every atom of a ring of twelve.
-# Can our molecule network tell the two apart?
+# Can our molecule network tell the two apart? Can it tell the ring of twelve from *two* rings of six?
 
 # %% [markdown] tags=["answer"]
-# No. Every atom receives the same messages in every layer, so the means are equal. Type `C1CCCCC1` and
-# `C1CCCCCCCCCCC1` to see it. Pooling by a sum would tell them apart. The elective on
-# [graph classification](electives/graph_classification.ipynb) shows graphs that defeat even that.
+# Every atom receives the same messages in every layer, so all end with the same vector. The sum tells
+# six of those from twelve, which a mean could not. But two rings of six have the same sum as one of
+# twelve: compare the last two examples in the SMILES box. The elective on
+# [graph classification](electives/graph_classification.ipynb) explores this limit.
 
 # %%
 cl.progress(9)

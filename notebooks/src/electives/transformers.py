@@ -23,13 +23,14 @@ import pandas as pd
 import torch
 from rdkit import Chem
 from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import root_mean_squared_error
 from torch import nn
-from torch.nn.functional import cross_entropy, mse_loss, one_hot, smooth_l1_loss
+from torch.nn.functional import cross_entropy, huber_loss, mse_loss, one_hot
+from torch.optim.lr_scheduler import OneCycleLR
 from torch_geometric.data import Batch, Data
 from torch_geometric.loader import DataLoader
-from torch_geometric.nn import ChebConv, GINEConv, GPSConv, global_mean_pool
+from torch_geometric.nn import ChebConv, GINEConv, GPSConv, global_add_pool
 
 import course_lib as cl
 from course_lib import datasets, plots
@@ -201,7 +202,7 @@ def solve(layer, depth, distance, seed, alone=False):
 # %%
 runs = []
 for seed in cl.progress_bar(range(3), "Seeds"):
-    for distance in [1, 2, 3, 4]:
+    for distance in cl.progress_bar([1, 2, 3, 4], "Distances"):
         runs.append(("message passing", distance, solve(Messages, distance, distance, seed)))
         runs.append(("attention", distance, solve(SelfAttention, 1, distance, seed)))
     runs.append(("message passing, one leaf alone", 4, solve(Messages, 4, 4, seed, alone=True)))
@@ -547,7 +548,7 @@ MODELS = {
 
 # %%
 def gine(width):
-    update = nn.Sequential(nn.Linear(width, width), nn.BatchNorm1d(width), nn.ReLU())
+    update = nn.Sequential(nn.Linear(width, width), nn.BatchNorm1d(width), nn.SiLU())
     return GINEConv(update, edge_dim=6)
 
 
@@ -560,7 +561,7 @@ class Chemist(nn.Module):
         self.position = nn.Sequential(nn.BatchNorm1d(8), nn.Linear(8, width))
         self.layers = nn.ModuleList(gine(width) for _ in range(depth - 1))
         self.top = GPSConv(width, gine(width), heads=2) if gps else gine(width)
-        self.last = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 1))
+        self.last = nn.Sequential(nn.Linear(width, width), nn.SiLU(), nn.Linear(width, 1))
 
     def forward(self, data):
         h = self.first(data.x)
@@ -573,64 +574,62 @@ class Chemist(nn.Module):
             h = self.top(h, data.edge_index, groups, edge_attr=data.edge_attr)
         else:
             h = h + self.top(h, data.edge_index, data.edge_attr)
-        return mean_target + self.last(global_mean_pool(h, data.batch))[:, 0]
+        return mean_target + self.last(global_add_pool(h, data.batch) / 25)[:, 0]
 
 
 # %% [markdown]
-# All four get the same batches and the same one-cycle schedule, with a peak rate that suited both
-# ends of the ladder on the validation molecules. To keep twelve runs short, they are smaller
-# than lesson 09's network and train for less long. **All four are under-trained.**
+# We train the networks side by side, on the same batches, in lesson 09's manner. They share no weights,
+# so the sum of their losses gives each its own gradient. To keep the wait short, they are smaller than
+# that lesson's network and train for fewer epochs.
 
-# %% tries={"WIDTH, DEPTH, EPOCHS = 32, 3, 10": "WIDTH, DEPTH, EPOCHS = 64, 4, 30"}
-WIDTH, DEPTH, EPOCHS = 32, 3, 10
+# %% tries={"WIDTH, DEPTH, EPOCHS = 32, 3, 16": "WIDTH, DEPTH, EPOCHS = 48, 5, 36"}
+WIDTH, DEPTH, EPOCHS = 32, 3, 16
 
 
-def train(options, seed):
+def train(seed):
+    loader = DataLoader(parts["train"], batch_size=64, shuffle=True, drop_last=True)
     with cl.seeded_torch(seed):
-        batches = list(DataLoader(parts["train"], batch_size=64, shuffle=True))
-        order = torch.cat([torch.randperm(len(batches)) for _ in range(EPOCHS)])
-        network = Chemist(WIDTH, DEPTH, **options)
-    optimiser = torch.optim.AdamW(network.parameters(), fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=len(order))
-    for number in order:
-        optimiser.zero_grad()
-        smooth_l1_loss(network(batches[number]), batches[number].y, beta=0.5).backward()
-        optimiser.step()
-        schedule.step()
-    return network.eval()
+        networks = nn.ModuleList(Chemist(WIDTH, DEPTH, **options) for options in MODELS.values())
+        optimiser = torch.optim.AdamW(networks.parameters(), weight_decay=0.1, fused=True)
+        schedule = OneCycleLR(optimiser, 0.012, total_steps=EPOCHS * len(loader))
+        for _ in cl.progress_bar(range(EPOCHS), "Epochs"):
+            for batch in loader:
+                optimiser.zero_grad()
+                sum(huber_loss(network(batch), batch.y) for network in networks).backward()
+                optimiser.step()
+                schedule.step()
+    return networks.eval().requires_grad_(False)
 
 
 # %%
 test = Batch.from_data_list(parts["test"])
 errors = pd.DataFrame()
 for seed in cl.progress_bar(range(3), "Seeds"):
-    for name, options in MODELS.items():
-        network = train(options, seed)
-        with torch.no_grad():
-            errors.loc[seed, name] = mse_loss(network(test), test.y).sqrt().item()
+    for name, network in zip(MODELS, train(seed), strict=True):
+        errors.loc[seed, name] = mse_loss(network(test), test.y).sqrt().item()
 
 # %% [markdown]
-# One of lesson 09's cheap rivals, trees on Morgan fingerprints, keeps us in proportion.
+# One of lesson 09's cheap rivals, kernel ridge regression on Morgan fingerprints, keeps us in proportion.
 
 # %%
 morgan = GetMorganGenerator(radius=2, fpSize=1024)
 molecules = map(Chem.MolFromSmiles, compounds.table["smiles"])
-counts = np.array([morgan.GetCountFingerprintAsNumPy(molecule) for molecule in molecules])
-target, in_part = compounds.table["target"], compounds.table["part"]
+counts = np.arcsinh([morgan.GetCountFingerprintAsNumPy(molecule) for molecule in molecules])
+known, unseen = (compounds.table["part"] == part for part in ["train", "test"])
 
-trees = HistGradientBoostingRegressor(max_iter=400, max_leaf_nodes=15, max_bins=63)
-trees.fit(counts[in_part == "train"], target[in_part == "train"])
-by_trees = root_mean_squared_error(test.y, trees.predict(counts[in_part == "test"]))
+ridge = KernelRidge(alpha=0.03, kernel="rbf", gamma=0.75 / counts[known].var(axis=0).sum())
+ridge.fit(counts[known], compounds.table["target"][known] - mean_target)
+by_ridge = root_mean_squared_error(test.y, mean_target + ridge.predict(counts[unseen]))
 
 # %% tags=["fold"]
 # Draw the errors, and check the claims
 by_mean = (test.y - mean_target).square().mean().sqrt().item()
-rivals = pd.DataFrame({"always the mean": [by_mean], "trees on fingerprints": [by_trees]})
+rivals = pd.DataFrame({"always the mean": [by_mean], "fingerprints": [by_ridge]})
 fig, ax = plots.figure(size=(7.5, 3.4))
 plots.compare(
     ax, pd.concat([rivals, errors]), "test RMSE, lower is better (one dot a seed)", rivals
 )
-plots.show(fig, "The four networks and the trees have similar errors.", compounds.name)
+plots.show(fig, "The four networks and the fingerprints have similar errors.", compounds.name)
 
 if compounds.real:
     error = errors.mean()
@@ -638,25 +637,25 @@ if compounds.real:
     cl.claim("every network is far better than the mean", error < by_mean - 0.2)
     cl.claim("the walks change little", abs(gain["+ walks"]) < 0.04)
     cl.claim("attention brings no clear gain", gain["+ attention to all atoms"] < 0.04)
-    cl.claim("no network is clearly ahead of the trees", error > by_trees - 0.04)
+    cl.claim("the networks are about level with the fingerprints", abs(error - by_ridge) < 0.06)
 
 # %% [markdown]
-# On the real molecules, every network is far better than the mean. But at this size, and with so
-# little training, none is ahead of the trees, which have the lowest mean error here.
+# On the real molecules, every network is far better than the mean, and at this size they are about
+# level with the fingerprints. The walks change little, perhaps because the features already say which
+# atoms lie in rings. The last two networks have the same design, but for whom an atom may hear.
+# **Attention brings no clear gain**: the gap is about as large as those between one network's seeds.
 #
-# The walks change little, perhaps because the features already say which atoms lie in rings.
-# Now compare the last two bars, which differ in nothing but whom an atom may hear. **Attention brings
-# no clear gain**, though it is the dearest step of the ladder. What lead the transformer has over
-# `GINE` is already there with the atoms alone. Without that ablation, we would have credited
-# attention with the work of `GPSConv`'s other weights.
+# Small networks and short training could hide a gain. So we also ran the ladder at the full size of
+# lesson 09's network, as [our results](../../docs/results.md) record. All four then beat the
+# fingerprints, and the one with attention was no better than the rest.
 #
 # That is plausible chemistry. Lipophilicity is largely a sum of contributions from small groups of
-# atoms, which a few layers can see and pooling can add up. But three short runs on one split cannot
-# rule out a small gain, nor speak for larger networks, more molecules or other properties.
+# atoms, which a few layers can see and pooling can add up. But three runs on one split cannot
+# rule out a small gain, nor speak for far larger networks, more molecules or other properties.
 #
-# **Try it.** Set `WIDTH, DEPTH, EPOCHS = 64, 4, 30`, the size of lesson 09's network, and run the
-# cells from there, which takes several minutes. Which is worth more, the longer training of a larger
-# network or any step of the ladder?
+# **Try it.** Set `WIDTH, DEPTH, EPOCHS = 48, 5, 36` to repeat the full-size test, and run the cells from
+# there, which takes about four minutes. Which is worth more, the longer training of a larger network or
+# any step of the ladder?
 #
 # ## Take-aways
 #
