@@ -25,7 +25,7 @@ dependencies:
   - python-duckdb>=1.4.4
   - rdkit>=2024.09
   - requests>=2.32
-  - scikit-learn>=1.6
+  - scikit-learn>=1.6.1
   - scipy>=1.15
   - seaborn>=0.13
   - threadpoolctl>=3.5
