@@ -12,7 +12,7 @@ from course_lib.nn.sparse import SparseMatrix, dropout
 
 
 class Stack(torch.nn.Module):
-    """Graph layers in a row, with ReLU between them and dropout before each (lesson 05).
+    """Graph layers in a row, with ReLU between them and dropout before each (lesson 07).
 
     Call it as ``network(x, structures, rng)``. It runs one layer for each of ``structures``, which
     are matrices or blocks, and drops out only if it is given ``rng``, a NumPy generator.
