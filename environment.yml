@@ -27,7 +27,7 @@ dependencies:
   - requests>=2.32
   - scikit-learn>=1.6.1
   - scipy>=1.15
-  - seaborn>=0.13
+  - seaborn>=0.13.2
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - hypothesis
