@@ -822,8 +822,8 @@ def by_similarity(*blocks):
 
 
 # %% [markdown]
-# The settings of the network and of its rivals were chosen on scaffolds held out from the training and
-# validation molecules. Now everyone meets the test molecules.
+# The settings of the network and of its rivals were chosen by scores on the other molecules. Now
+# everyone meets the test molecules.
 
 # %%
 guesses = {
@@ -864,8 +864,8 @@ if compounds.real:
 #
 # We hide the bonds' features, and train again. But our atoms already say much about their bonds: an
 # oxygen with one neighbour and no hydrogen nearly always has a double bond. So we also try atoms that
-# know only their element. These are short runs of a small network, to be compared only with each
-# other.
+# know only their element. These are short runs of a small network,
+# to be compared only with each other.
 
 # %%
 ablation = pd.DataFrame()
@@ -1056,7 +1056,7 @@ if compounds.real:
 # | 4. Accounts and their behaviour | Trees, with columns from the graph | You keep inventing columns |
 # | 5. A history of transfers | A linear model on each node's past | The edges help in an ablation |
 # | 6. Chains of local deductions | A deep network of our blocks | What matters is too many steps away |
-# | 7. Small graphs with edge features | Trees or a kernel on the field's descriptors | There are none: use GINE |
+# | 7. Small graphs with edge features | A model on the field's descriptors | There are none: use GINE |
 #
 # The evidence, row by row:
 #
