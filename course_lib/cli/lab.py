@@ -17,4 +17,5 @@ def lab(folder: Path, options: list[str]) -> None:
     if os.name == "posix":  # Jupyter may otherwise start a login shell, which can reset PATH
         shell = {"shell_command": [os.environ.get("SHELL", "sh")]}
         settings.append(f"--ServerApp.terminado_settings={shell!r}")
-    LabApp.launch_instance([str(folder), *settings, *options])
+    os.chdir(folder)  # terminals start where the server runs
+    LabApp.launch_instance([os.getcwd(), *settings, *options])
