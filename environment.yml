@@ -30,6 +30,7 @@ dependencies:
   - seaborn>=0.13.2
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - beautifulsoup4
   - hypothesis
   - jupytext
   - nbval

@@ -18,15 +18,12 @@ import gc, sys, time, ipywidgets
 sys.path.insert(0, {root!r})
 from benchmarks.job import peak_megabytes
 slowest = 0.0
-for control in [c for c in gc.get_objects() if issubclass(type(c), ipywidgets.ValueWidget)]:
-    if hasattr(control, "options"):
-        moves = [("index", 0), ("index", len(control.options) - 1)]
-    else:
-        moves = [("value", control.min), ("value", control.max)] if hasattr(control, "step") else []
-    for trait, value in moves:
-        start = time.perf_counter()
-        setattr(control, trait, value)
-        slowest = max(slowest, time.perf_counter() - start)
+for panel in [each for each in gc.get_objects() if type(each) is ipywidgets.VBox]:
+    for control in panel.children[:-1]:
+        for value in (control.options[0], control.options[-1]):
+            start = time.perf_counter()
+            control.value = value
+            slowest = max(slowest, time.perf_counter() - start)
 print(peak_megabytes(), slowest)
 """
 

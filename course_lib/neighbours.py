@@ -71,6 +71,12 @@ def reciprocal(values: np.ndarray) -> np.ndarray:
     return np.divide(1.0, values, out=np.zeros(np.shape(values)), where=values != 0)
 
 
+def divide_rows(matrix: csr_array, divisors: np.ndarray) -> csr_array:
+    """Divide each row by its divisor, or zero it if that is 0."""
+    shares = matrix.data * reciprocal(divisors).repeat(np.diff(matrix.indptr))
+    return csr_array((shares, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
+
+
 def row_numbers(matrix: csr_array) -> np.ndarray:
     """The row of each stored entry."""
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))

@@ -7,6 +7,8 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+pytest.importorskip("sphinx_revealjs")
+
 from tools import build_slides
 from tools.build_slides import NOTEBOOKS, build, pages, slides_of
 from tools.slide_outline import outline, sentences

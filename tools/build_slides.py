@@ -20,15 +20,13 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from tools.book import contents
 from tools.frames import FRAMES, with_sliders
+from tools.project import ROOT
 from tools.slide_outline import Slide, markdown, outline
 
-ROOT = Path(__file__).resolve().parents[1]
 DESIGN = ROOT / "docs/slides"
-NOTEBOOKS = [
-    *sorted(ROOT.glob("notebooks/*.ipynb")),
-    *sorted(ROOT.glob("notebooks/electives/*.ipynb")),
-]
+NOTEBOOKS = [ROOT / f"{page}.ipynb" for page in contents.NOTEBOOKS]
 REVEAL = Path(str(files("sphinx_revealjs")), "_static/revealjs")
 MATHJAX = Path(str(files("sphinx-mathjax-offline")), "static/mathjax")
 ASSETS = {

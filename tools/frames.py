@@ -23,12 +23,6 @@ FRAMES = Path(__file__).resolve().parents[1] / "docs" / "frames"
 MOST_FRAMES = 64  # for one figure
 
 
-def _options(control: Any) -> list[Any]:
-    if hasattr(control, "options"):
-        return list(control.options)
-    return list(range(control.min, control.max + 1, control.step))
-
-
 def _file(positions: Any) -> str:
     return "-".join(map(str, positions)) + ".webp"
 
@@ -37,7 +31,7 @@ def record(folder: str) -> None:
     """Move the controls of this kernel's figures as a reader would, and save each picture."""
     for panel in [each for each in gc.get_objects() if type(each) is ipywidgets.VBox]:
         *controls, picture = panel.children
-        options = [_options(control) for control in controls]
+        options = [control.options for control in controls]
         if prod(map(len, options)) > MOST_FRAMES:
             raise ValueError(f"These controls have over {MOST_FRAMES} positions: {controls}")
         described = [

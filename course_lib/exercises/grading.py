@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Set
@@ -212,3 +213,15 @@ def _learners_lines(error: Exception, answer: Any) -> list[str]:
     ]
     summary = traceback.StackSummary.extract(iter(frames[-3:]))
     return [f"In {frame.name}, line {frame.lineno}:\n    {frame.line}" for frame in summary]
+
+
+def refuse_library(call: Callable[[], Any], name: str, advice: str) -> None:
+    """Refuse an answer if ``call()`` runs a function whose full name begins with ``name``."""
+    ran, before = set(), sys.getprofile()
+    sys.setprofile(lambda at, *_: ran.add(f"{at.f_globals.get('__name__')}.{at.f_code.co_name}"))
+    try:
+        call()
+    finally:
+        sys.setprofile(before)
+    if any(function.startswith(name) for function in ran):
+        raise Mistake(advice)

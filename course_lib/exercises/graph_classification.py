@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import torch
 
-from course_lib.exercises.grading import Mistake, as_array, close, exercise
+from course_lib.exercises.grading import Mistake, as_array, close, exercise, refuse_library
 
 
 def join_edges(edge_indices: list[torch.Tensor], sizes: list[int]) -> torch.Tensor:
@@ -57,6 +57,8 @@ def _check_pool(answer: Callable[..., Any]) -> None:
         if close(got, (expected * counts[:, None] * len(counts) / len(h)).numpy()):
             raise Mistake("You divide by the average size, but graphs differ in size.")
         raise Mistake("Row g should be the mean of the rows of h where batch equals g.")
+    advice = "That is right, but PyG did the work. Use plain tensor operations."
+    refuse_library(lambda: answer(h, batch), "torch_geometric.", advice)
 
 
 @exercise("G.3", 3)

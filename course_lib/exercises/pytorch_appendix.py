@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from course_lib.exercises.grading import Mistake, as_array, close, exercise
+from course_lib.exercises.grading import Mistake, as_array, close, exercise, refuse_library
 
 
 def gradient_of(result: Any, source: torch.Tensor) -> np.ndarray:
@@ -55,6 +55,8 @@ def _check_surprise(answer: Callable[..., Any]) -> None:
             raise Mistake(
                 "The value is right, but it has no gradient. Stay with tensors throughout."
             )
+    advice = "That is right, but PyTorch's cross_entropy did the work. Build it from a softmax."
+    refuse_library(lambda: answer(scores, y), "torch.nn.functional.cross_entropy", advice)
 
 
 def train(

@@ -31,13 +31,15 @@ def time_readings(dayfirst: bool | None, yearfirst: bool) -> Readings:
     return Readings(readings, what, cure)
 
 
-def time_cells(column: pd.Series) -> pd.Series:
-    """A column ready for :func:`time_readings`: datetimes, numbers or text, with its gaps."""
-    column = column.infer_objects()
-    if column.dtype.kind in "Miuf":
-        return column
-    text = as_text(column, MISSING)
-    return pd.to_numeric(text) if text.dropna().str.fullmatch(r"-?\d+(\.\d+)?").all() else text
+def read_times(column: pd.Series, readings: Readings) -> pd.Series:
+    """A column, or a part of one, as times in UTC. Only text can be read in several ways."""
+    cells = column.infer_objects()
+    if cells.dtype.kind not in "Miuf":
+        cells = as_text(cells, MISSING)
+        if not cells.dropna().str.fullmatch(r"-?\d+(\.\d+)?").all():
+            return readings.read(cells)
+        cells = pd.to_numeric(cells)
+    return time_readings(dayfirst=True, yearfirst=False).read(cells)
 
 
 def as_times(column: pd.Series, dayfirst: bool | None = None, yearfirst: bool = False) -> pd.Series:
@@ -47,7 +49,7 @@ def as_times(column: pd.Series, dayfirst: bool | None = None, yearfirst: bool = 
     [1, 2]
     """
     readings = time_readings(dayfirst, yearfirst)
-    times = readings.read(time_cells(column))
+    times = read_times(column, readings)
     readings.settle()
     return times
 
@@ -126,5 +128,6 @@ def _from_numbers(numbers: pd.Series) -> pd.Series:
     for unit, scale in {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}.items():
         earliest = -1e10 if unit == "s" else 1e8 * scale
         if earliest <= low <= high < 1e11 * scale and not spreadsheet_days:
-            return pd.to_datetime(numbers, unit=unit, utc=True).dt.round("us").astype(UTC)
+            times = pd.to_datetime(numbers, unit=unit, utc=True)
+            return (times.dt.round("us") if times.dt.unit == "ns" else times).astype(UTC)
     return pd.Series(pd.NaT, numbers.index, UTC)

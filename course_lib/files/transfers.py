@@ -23,11 +23,12 @@ from course_lib.files.cells import MISSING, Readings, as_ids, as_text, find_colu
 from course_lib.files.layout import Options
 from course_lib.files.opening import existing, naming_the_file
 from course_lib.files.tables import table_parts
-from course_lib.files.times import period, time_cells, time_readings, within
+from course_lib.files.times import period, read_times, time_readings, within
 
 MAX_PAIRS = 10_000_000  # 0.8 GB as a DataFrame
 ALL_SATOSHI = 21_000_000 * 10**8
 DECIMAL_PLACES = {"btc": 8, "satoshi": 0}
+PLAIN_PARQUET = {"compression": None, "use_dictionary": False, "write_statistics": False}
 USUAL_NAMES = {
     "sender": r"(sender|source|src|from|payer)[ _]?(id|address|wallet)?",
     "receiver": r"(receiver|recipient|target|dst|destination|to|payee)[ _]?(id|address|wallet)?",
@@ -156,7 +157,7 @@ def read_transfers(
                     excluded |= (out := _touching(rows, unwanted)).any()
                     kept = within(rows["time"], span) & ~out & (rows["source"] != rows["target"])
                     file = Path(folder, f"{number}-{count}.parquet")
-                    rows[kept].to_parquet(file, index=False, use_dictionary=False)
+                    rows[kept].to_parquet(file, index=False, **PLAIN_PARQUET)
         pairs = _summarise(folder, top, both_ends, memory)
     if unwanted and not excluded:
         warnings.warn(f"No wallet in exclude is in the table: {examples(unwanted)}.", stacklevel=2)
@@ -214,7 +215,7 @@ def _standardise(
         typed = pd.api.types.infer_dtype(amount) in ("floating", "decimal")
         amount = as_text(amount, MISSING) if typed else amounts.read(as_text(amount, MISSING))
     columns = {"source": source, "target": target, "satoshi": amount}
-    rows = pd.DataFrame(columns, copy=False).assign(time=times.read(time_cells(time)))
+    rows = pd.DataFrame(columns, copy=False).assign(time=read_times(time, times))
     rows = rows.dropna(subset=["source", "target"]) if missing else rows
     if (gaps := rows.isna().any(axis=1)).any():
         row = part.loc[gaps.idxmax()].astype(str).to_dict()

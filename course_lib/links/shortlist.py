@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from course_lib.links.sparse_rows import divide_rows, entries, in_blocks, largest_in_rows, steps
-from course_lib.neighbours import reciprocal, row_numbers
+from course_lib.links.sparse_rows import entries, in_blocks, largest_in_rows, steps
+from course_lib.neighbours import divide_rows, reciprocal, row_numbers
 
 LOOKALIKES = 15
 NEARBY = 100  # lookalikes are sought among so many nodes, and as many more as a node has neighbours

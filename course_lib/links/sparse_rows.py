@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
-from course_lib.neighbours import reciprocal
+from course_lib.neighbours import divide_rows
 from course_lib.progress_bars import progress_bar
 
 BLOCK_WORK = 1_000_000  # about this many entries make one block, which bounds its memory
@@ -51,11 +51,6 @@ def entries(matrix: csr_array, i: np.ndarray, j: np.ndarray) -> np.ndarray:
     """``matrix[i, j]``, for any number of pairs. Sorting the rows lets SciPy search them quickly."""
     matrix.sum_duplicates()
     return matrix[i, j] if len(i) else np.zeros(0)
-
-
-def divide_rows(matrix: csr_array, divisors: np.ndarray) -> csr_array:
-    """Divide each row by its divisor, or zero it if that is 0."""
-    return diags_array(reciprocal(divisors)) @ matrix
 
 
 def best_pairs(i: np.ndarray, score: np.ndarray, k: int) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from course_lib.errors import require_at_least
-from course_lib.neighbours import reciprocal
+from course_lib.neighbours import divide_rows
 from course_lib.nn.sparse import SparseMatrix
 
 
@@ -35,9 +35,7 @@ class Block(NamedTuple):
     @property
     def mean(self) -> SparseMatrix:
         """``neighbours`` with each row divided by its sum, so that ``mean @ x`` takes the means."""
-        edges = self.neighbours
-        shares = edges.data * reciprocal(edges.sum(axis=1)).repeat(np.diff(edges.indptr))
-        return SparseMatrix(csr_array((shares, edges.indices, edges.indptr), edges.shape))
+        return SparseMatrix(divide_rows(self.neighbours, self.neighbours.sum(axis=1)))
 
 
 def sample_entries(

@@ -190,7 +190,7 @@ cl.check("0.2", friendships)
 # there are $n(n-1)/2$ possible pairs, a number that grows so quickly that it will trouble us
 # throughout the course.
 
-# %% [markdown]
+# %% [markdown] tags=["remove-cell"]
 # Every lesson closes with your tally. It counts the checks run since the kernel started.
 
 # %%

@@ -17,7 +17,6 @@
 # %%
 from time import perf_counter
 
-import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
@@ -128,7 +127,7 @@ def draw_rank(rank):
 
 
 alt = "The school's matrix, its rank-3 fit with three smooth blocks, and the error at each rank."
-plots.explore(draw_rank, alt, school.name, rank=widgets.IntSlider(3, min=1, max=18))
+plots.explore(draw_rank, alt, school.name, rank=(range(1, 19), 3))
 cl.claim("at rank 8 rounding gives back every friendship", np.array_equal(rebuilt[8] > 0.5, A))
 
 # %% [markdown]

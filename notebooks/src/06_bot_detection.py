@@ -27,7 +27,6 @@ from copy import deepcopy
 from functools import partial
 from itertools import product
 
-import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -459,7 +458,7 @@ def draw_day(day):
 
 
 alt = "On day 7, bots overlap people in behaviour, and both models give many bots low scores."
-plots.explore(draw_day, alt, DATA, day=widgets.IntSlider(7, min=1, max=30))
+plots.explore(draw_day, alt, DATA, day=(range(1, 31), 7))
 
 # %% [markdown]
 # The bots slide into the people, and their scores drain to the left of the dotted threshold.

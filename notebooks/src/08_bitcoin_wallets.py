@@ -952,7 +952,7 @@ receipts = unspent["DST_ID"].value_counts()
 suspect = december["spends"].index.isin(receipts.index[receipts > 1])
 with_them = average_precision_score(spends, chosen)
 without_them = average_precision_score(spends[~suspect], chosen[~suspect])
-print(f"{suspect.sum():,} holders are suspects, and {spends[suspect].mean():.0%} of them spend.")
+print(f"{suspect.sum():,} holders are suspects, and {spends[suspect].sum():,} of them spend.")
 print(f"Average precision: {with_them:.3f} with them, {without_them:.3f} without.")
 
 # %% tags=["fold"]

@@ -6,6 +6,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+pytest.importorskip("sphinx_revealjs")
+
 import course_lib as cl
 from tools import build_slides
 

@@ -39,6 +39,7 @@ WRONG = [
     ("G.1", shifted_by(lambda edges, size: size), "a third"),
     ("G.1", shifted_by(lambda edges, size: edges.max() + 1), "without edges"),
     ("G.1", in_place, "in place"),
+    ("G.2", global_mean_pool, "did the work"),
     ("G.2", global_add_pool, "sum pooling"),
     ("G.2", lambda h, batch: global_add_pool(h, batch) / len(h), "all the batch's nodes"),
     ("G.2", lambda h, batch: h.mean(dim=0), "shape"),
@@ -56,7 +57,6 @@ WRONG = [
 ALSO_RIGHT = [
     ("G.4", lambda m: [*np.sort(floyd_warshall(m), axis=None), *np.linalg.eigvalsh(m)]),
     ("G.1", with_pyg),
-    ("G.2", global_mean_pool),
     ("G.2", lambda h, batch: torch.stack([h[batch == g].mean(dim=0) for g in batch.unique()])),
     ("G.1", lambda edges, sizes: np.hstack([e + sum(sizes[:i]) for i, e in enumerate(edges)])),
     ("G.4", lambda m: np.sort(np.linalg.eigvals(np.diag(m.sum(axis=1)) - m))),

@@ -29,6 +29,8 @@ def one_too_many(loss_of, optimiser, steps):
 
 
 WRONG = [
+    ("P.2", cross_entropy, "did the work"),
+    ("P.2", lambda s, y: torch.nn.CrossEntropyLoss()(s, y), "did the work"),
     ("P.2", lambda s, y: cross_entropy(s, y).detach().requires_grad_(), "no gradient"),
     ("P.2", lambda s, y: -s.log_softmax(dim=0)[range(len(y)), y].mean(), "along each row"),
     ("P.3", one_too_many, "not exactly"),
@@ -42,7 +44,6 @@ WRONG = [
 ]
 ALSO_RIGHT = [
     ("P.1", torch.tensor(-12.0)),
-    ("P.2", cross_entropy),
     ("P.2", lambda s, y: -(one_hot(y, s.shape[1]) * s.softmax(dim=1).log()).sum() / len(y)),
     ("P.2", lambda s, y: (s.logsumexp(dim=1) - s.gather(1, y[:, None])[:, 0]).mean()),
     ("P.3", clears_last),

@@ -454,10 +454,11 @@ cl.check("S.3", my_share)
 Markdown(f"```python\n{Path('train_distributed.py').read_text(encoding='utf-8')}```")
 
 # %% [markdown]
-# `torchrun`, which comes with PyTorch, starts the workers and gives each its rank. Open a terminal
-# in this folder, with the course's environment active, and run:
+# `torchrun`, which comes with PyTorch, starts the workers and gives each its rank. In JupyterLab,
+# choose *File > New > Terminal*, which opens in your course folder, and run:
 #
 # ```bash
+# cd electives
 # export GLOO_SOCKET_IFNAME=lo   # the workers talk inside this computer; on macOS, lo0
 # torchrun --nproc-per-node=2 --master-addr=127.0.0.1 --master-port=29500 train_distributed.py
 # ```
