@@ -7,7 +7,7 @@ from pathlib import Path
 from course_lib.paths import DOCS, NOTEBOOKS
 
 LESSONS = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("electives/*.ipynb")])
-PAGES = ["notation.md", "cheat-sheet.md", "own-data.md", "performance.md"]
+PAGES = ["notation.md", "cheat-sheet.md", "own-data.md", "performance.md", "results.md"]
 
 
 def init(folder: Path, solutions: bool = True) -> None:

@@ -11,7 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from torch_geometric.nn import SAGEConv
 
 from course_lib.exercises.grading import Mistake, as_array, close, exercise, require_score
-from course_lib.exercises.training import refuse_cache, trained
+from course_lib.exercises.training import as_tensor, refuse_cache, trained
 
 
 def _by_wallet(result: Any) -> pd.Series:
@@ -174,12 +174,7 @@ def _marked_ledger(wallets: int, seed: int) -> tuple[torch.Tensor, torch.Tensor,
 
 
 def _logits(network: torch.nn.Module, x: torch.Tensor, edge_index: torch.Tensor) -> torch.Tensor:
-    logits = network(x.clone(), edge_index.clone())
-    if not isinstance(logits, torch.Tensor):
-        raise Mistake("forward should return a tensor. Is a `return` missing?")
-    if logits.shape not in [(len(x),), (len(x), 1)]:
-        raise Mistake(f"Return one logit for each of {len(x)} wallets, not {tuple(logits.shape)}.")
-    return logits.flatten()
+    return as_tensor(network(x.clone(), edge_index.clone()), (len(x),), (len(x), 1))
 
 
 def _what_it_misses(network: torch.nn.Module) -> str:

@@ -158,7 +158,7 @@ def draw_suggestions(radius, user):
 
 
 alt = "One user on the map, with the suggested users and the hidden friends marked."
-choices = sorted({user, *users[hidden.degree == 4][::8]})
+choices = sorted({user, *users[hidden.degree == 4][::40]})
 plots.explore(draw_suggestions, alt, data.name, radius=(clusterings, 2), user=(choices, user))
 
 # %% [markdown]
