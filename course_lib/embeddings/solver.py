@@ -37,6 +37,8 @@ def largest_singular_vectors(
         values, vectors = _lanczos(a if symmetric else a @ a.T, k, tolerance, rng)
         if values[-1] > 1e-3 * values[0]:
             break
+    without_edges = np.diff(matrix.indptr) == 0  # their rows hold only the noise of _eigsh
+    vectors[np.ix_(without_edges, values > 1e-9 * values[0])] = 0
     return values ** (1 if symmetric else 0.5), vectors.astype(np.float32)
 
 

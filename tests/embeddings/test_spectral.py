@@ -198,6 +198,13 @@ def test_a_node_without_edges_gets_zeros(method, path):
     assert np.isfinite(method(triangle, 3)).all(axis=1).sum() == 4
 
 
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_lone_nodes_zeros_are_exact_so_that_scaling_gives_it_no_direction(directed):
+    g = nx.gnm_random_graph(400, 2000, seed=0, directed=directed)
+    g.add_node("alone")
+    assert not cl.svd_embedding(cl.Graph.from_networkx(g), 8).loc["alone"].any()
+
+
 def test_small_components_do_not_crowd_out_the_large_one(communities, path):
     alone = cl.spectral_embedding(communities.graph, 5)
     crowded = cl.spectral_embedding(with_crumbs(communities.graph, 200), 5)
