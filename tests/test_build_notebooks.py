@@ -48,6 +48,7 @@ def test_a_false_claim_fails_the_build(tmp_path):
 
 def test_a_folded_cell_is_hidden_in_jupyterlab_and_on_the_site(tmp_path, monkeypatch):
     monkeypatch.setattr(build_notebooks, "NOTEBOOKS", tmp_path)
+    monkeypatch.setattr(build_notebooks, "repository", lambda: None)
     (source := tmp_path / "src" / "lesson.py").parent.mkdir()
     source.write_text('# %%\nx = 1\n\n# %% tags=["fold"]\n# Draw x\nprint(x)\n')
     shown, folded = convert(source).cells
@@ -65,6 +66,6 @@ def test_the_repositorys_address_turns_on_colab_and_binder(tmp_path, monkeypatch
     for words in [
         "colab.research.google.com/github/owner/name/blob/main/notebooks/electives/attention.ipynb",
         "mybinder.org/v2/gh/owner/name/main?labpath=work%2Felectives%2Fattention.ipynb",
-        "%pip install --quiet git+https://github.com/owner/name\n",
+        '"git+https://github.com/owner/name"',
     ]:
         assert (words in text) == bool(urls)

@@ -32,12 +32,15 @@ FOLDS = {"hint": "Hint", "solution": "Solution", "answer": "Answer"}
 CHECK = re.compile(r'^cl\.check\("(\w\.\d)", (\w+)\)', re.MULTILINE)
 PAGES = {"Notation and terms": "notation.md", "Cheat sheet": "cheat-sheet.md"}
 COLAB = """# On Colab, install the course
+import os
+import subprocess
 import sys
 
 if "google.colab" in sys.modules:
-    %pip install --quiet git+{address}
-    !graph-course init /content/course
-    %cd /content/course/{folder}"""
+    course_address = "git+{address}"
+    subprocess.run([sys.executable, "-m", "pip", "install", course_address], check=True)
+    subprocess.run(["graph-course", "init", "/content/course"], check=True)
+    os.chdir("/content/course/{folder}")"""
 RECORD = """import sys
 sys.path.insert(0, {root!r})
 __import__("tools.frames").frames.record({folder!r})"""
