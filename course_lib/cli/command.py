@@ -37,7 +37,9 @@ def _parser() -> argparse.ArgumentParser:
     for command in (opening, copying):
         command.add_argument("folder", type=Path)
         command.add_argument(
-            "--no-solutions", action="store_true", help="leave out solutions and answers"
+            "--solutions",
+            action=argparse.BooleanOptionalAction,
+            help="keep or leave out solutions and answers (default: as the folder's lessons do)",
         )
     copying.add_argument(
         "--fresh", metavar="LESSON", help="put a new copy of one lesson beside yours"
@@ -61,12 +63,12 @@ def main(arguments: list[str] | None = None) -> None:
         if given.command == "lab":
             from course_lib.cli.lab import lab
 
-            init(given.folder, not given.no_solutions)
+            init(given.folder, given.solutions)
             lab(given.folder, others)
         elif given.command == "init" and given.fresh is not None:
-            fresh_copy(given.folder, given.fresh, not given.no_solutions)
+            fresh_copy(given.folder, given.fresh, given.solutions)
         elif given.command == "init":
-            init(given.folder, not given.no_solutions)
+            init(given.folder, given.solutions)
         elif given.command == "fetch":
             fetch(given.datasets, given.to)
         else:

@@ -10,13 +10,13 @@ LESSONS = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("electives/*.ipynb
 PAGES = ["notation.md", "cheat-sheet.md", "own-data.md", "performance.md", "results.md"]
 
 
-def init(folder: Path, solutions: bool = True) -> None:
+def init(folder: Path, solutions: bool | None = None) -> None:
     """Copy in the lessons that ``folder`` lacks, and the pages of the manual that they link to."""
     files = [*LESSONS, *NOTEBOOKS.glob("electives/*.py")]
     targets = {file: folder / file.relative_to(NOTEBOOKS) for file in files}
     targets |= {DOCS / page: folder / "docs" / page for page in PAGES}
     where = f"{'' if folder.exists() else 'the new folder '}{folder.resolve()}"
-    copied = 0
+    copied, solutions = 0, _has_solutions(folder) if solutions is None else solutions
     for file, target in targets.items():
         content = _content(file, solutions)
         if not target.exists() or _is_cut_short(target, content):
@@ -26,13 +26,15 @@ def init(folder: Path, solutions: bool = True) -> None:
     print(f"Copied {copied} files into {where}.{kept if copied < len(targets) else ''}")
 
 
-def fresh_copy(folder: Path, lesson: str, solutions: bool = True) -> None:
+def fresh_copy(folder: Path, lesson: str, solutions: bool | None = None) -> None:
     """Put a clean copy of one lesson beside the learner's own."""
     wanted = Path(lesson).stem.zfill(2).lower()
     files = [file for file in LESSONS if wanted in file.stem]
     if len(files) != 1:
         raise ValueError(f"{lesson!r} must pick out one of: {', '.join(f.stem for f in LESSONS)}.")
-    target = _course_folder(folder.resolve()) / files[0].relative_to(NOTEBOOKS)
+    folder = _course_folder(folder.resolve())
+    solutions = _has_solutions(folder) if solutions is None else solutions
+    target = folder / files[0].relative_to(NOTEBOOKS)
     if target.exists():
         spares = (target.with_stem(f"{files[0].stem}_fresh{number}") for number in count(1))
         target = next(spare for spare in spares if not spare.exists())
@@ -48,6 +50,13 @@ def _course_folder(folder: Path) -> Path:
         if any((place / file.relative_to(NOTEBOOKS)).exists() for file in LESSONS):
             return place
     raise ValueError(f"{folder} is not a folder of lessons. Name the one that holds yours.")
+
+
+def _has_solutions(folder: Path) -> bool:
+    """False for a class's folder, whose lessons have hints and no solutions."""
+    copies = (folder / file.relative_to(NOTEBOOKS) for file in LESSONS)
+    text = b"".join(copy.read_bytes() for copy in copies if copy.exists())
+    return b"<summary>Solution" in text or b"<summary>Hint" not in text
 
 
 def _content(file: Path, solutions: bool) -> bytes:

@@ -1,6 +1,7 @@
 """Find a data set's files, downloading and verifying them on first use."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,8 @@ def fetch(dataset: str, containing: str = "", folder: Path | None = None) -> Pat
     """Return the folder of ``dataset``, once its files are there and their hashes are right.
 
     ``containing`` picks the files whose names hold that text. Nothing is written when the files
-    are already there, so the folder may be read-only.
+    are already there, so the folder may be read-only. Another ``folder`` is filled from the usual
+    one where it can be.
     """
     folder, files = folder or data_folder(), download_list()
     if dataset not in set(files["dataset"]):
@@ -52,6 +54,9 @@ def fetch(dataset: str, containing: str = "", folder: Path | None = None) -> Pat
     wanted = (files["dataset"] == dataset) & files["path"].str.contains(containing, regex=False)
     for file in files[wanted].itertuples():
         path = folder / file.path
+        if not path.exists() and (held := data_folder() / file.path).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(held, path)
         if not path.exists():
             _download(dataset, file.url, file.sha256, path)
         elif not is_intact(path, file.sha256):

@@ -147,8 +147,8 @@ plots.show(fig, "Topics are mixed on the left, and form separate regions on the 
 #
 # An exercise is a cell with a gap in it and a call to `cl.check`. Fill the gap and run the cell.
 # The check tries your answer on several inputs, accepts any correct method, and says in words what
-# is wrong. Under it are a hint and a solution, folded until you click them. No later cell depends
-# on your answer, so you can skip an exercise and come back.
+# is wrong. Under it are a hint and, unless a teacher has left it out, a solution, folded until you
+# click them. No later cell depends on your answer, so you can skip an exercise and come back.
 #
 # ### Exercise 0.1: count the friends
 #
@@ -209,6 +209,8 @@ cl.progress(0)
 #   carries on with a substitute, and says so in a banner.
 # - **Play freely.** Once a lesson has run, you can change a setting and run any cell again. Then
 #   choose *Run > Run Selected Cell and All Below* to bring the later figures up to date.
+# - **If training crawls**, another program is probably using a core, and PyTorch's threads are
+#   waiting for each other. Close it, or run `import torch; torch.set_num_threads(1)` in a new cell.
 # - **Your copies are yours.** Nothing overwrites them. For a clean copy of lesson 03 beside the one
 #   that you have edited, run `graph-course init . --fresh 03` in JupyterLab's terminal.
 #

@@ -963,7 +963,7 @@ from ipywidgets import Combobox
 def draw_explanation(smiles):
     fig, ax = plots.figure(size=(7.5, 3.8))
     with rdBase.BlockLogs():
-        molecule = Chem.MolFromSmiles(smiles.strip())
+        molecule = Chem.MolFromSmiles("".join(smiles.split()))  # RDKit would stop at a space
     if molecule is None or not 2 <= molecule.GetNumAtoms() <= 150:
         advice = "Please type a SMILES string of 2 to 150 atoms, such as CCO.\n"
         advice += (
@@ -982,7 +982,7 @@ def draw_explanation(smiles):
     return fig
 
 
-alt = "Paracetamol, with each atom coloured by how it moves the predicted log D."
+alt = "A molecule, at first paracetamol, with each atom coloured by how it moves the prediction."
 box = Combobox(value=EXAMPLES[0], options=EXAMPLES, description="SMILES", layout={"width": "28em"})
 plots.explore(draw_explanation, alt, compounds.name, smiles=box)
 

@@ -119,6 +119,16 @@ def test_a_class_copy_keeps_hints_and_drops_solutions(tmp_path):
         assert "<summary>Answer" not in text
 
 
+@pytest.mark.parametrize("options", [[], ["--solutions"]])
+def test_a_class_folder_gets_solutions_only_when_asked(tmp_path, options):
+    run("init", tmp_path, "--no-solutions")
+    (tmp_path / FIRST).unlink()
+    run("init", tmp_path, "--fresh", "03", *options)
+    run("init", tmp_path, *options)
+    for name in (FIRST, "03_friend_recommendation_fresh1.ipynb"):
+        assert (b"<summary>Solution" in (tmp_path / name).read_bytes()) == bool(options)
+
+
 def test_doctor_names_the_cure_for_data_and_kernel(tmp_path, monkeypatch, capsys):
     (tmp_path / "facebook").mkdir()
     (tmp_path / "facebook" / "facebook_combined.txt.gz").write_text("<html>")

@@ -133,6 +133,13 @@ def test_a_fetched_folder_serves_a_room_without_a_network(server, tmp_path, monk
     assert file.stat().st_mode & 0o004
 
 
+def test_a_stick_is_filled_from_the_data_that_is_already_here(server, tmp_path, monkeypatch):
+    downloads.fetch("toy")
+    monkeypatch.setenv("COURSE_OFFLINE", "1")
+    main(["fetch", "--to", str(tmp_path / "stick")])
+    assert (tmp_path / "stick/toy/edges.txt").read_bytes() == BODY
+
+
 def test_missing_data_gets_a_stand_in_under_a_banner(cache, capsys):
     data = datasets.real_or_stand_in(datasets.facebook, datasets.simulated_friendships)
     assert (data.name, data.real) == ("simulated friendships", False)
