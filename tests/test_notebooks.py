@@ -5,6 +5,7 @@ import importlib
 import linecache
 import re
 import sys
+from itertools import product
 from types import ModuleType
 
 import nbformat
@@ -12,6 +13,7 @@ import pytest
 
 from course_lib.exercises.grading import LESSONS, exercises_of, grade
 from tools.build_notebooks import CHECK, SOURCES, convert, stored_path
+from tools.frames import FRAMES
 
 pytestmark = pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
 
@@ -66,6 +68,18 @@ def test_the_stored_outputs_are_fit_to_publish(source):
             assert "Stand-in data" not in str(output)
             if "image/png" in output.get("data", {}):
                 assert output.metadata["image/png"]["alt"]
+
+
+def test_every_position_of_every_slider_has_its_frame(source):
+    expected = set()
+    for cell in stored(source):
+        figures = [out.get("metadata", {}).get("sliders") for out in cell.get("outputs", [])]
+        assert any(figures) == (cell.cell_type == "code" and "plots.explore(" in cell.source)
+        for figure in filter(None, figures):
+            stops = [map(str, range(len(control["labels"]))) for control in figure["controls"]]
+            folder = FRAMES / source.stem / str(figure["figure"])
+            expected |= {folder / f"{'-'.join(each)}.webp" for each in product(*stops)}
+    assert set((FRAMES / source.stem).glob("*/*")) == expected
 
 
 def test_each_shown_solution_passes_and_no_stub_does(source):
