@@ -643,7 +643,7 @@ if compounds.real:
 # On the real molecules, every network is far better than the mean, and at this size they are about
 # level with the fingerprints. The walks change little, perhaps because the features already say which
 # atoms lie in rings. The last two networks have the same design, but for whom an atom may hear.
-# **Attention brings no clear gain**: the gap is about as large as those between one network's seeds.
+# **Attention brings no clear gain**: the gap is no larger than those between one network's seeds.
 #
 # Small networks and short training could hide a gain. So we also ran the ladder at the full size of
 # lesson 09's network, as [our results](../../docs/results.md) record. All four then beat the
