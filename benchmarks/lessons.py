@@ -14,11 +14,12 @@ from tools.doc_tables import publish
 
 # Runs in the lesson's kernel after its last cell: moves every slider to both ends.
 PROBE = """
-import gc, sys, time, ipywidgets
+import sys, time
 sys.path.insert(0, {root!r})
 from benchmarks.job import peak_megabytes
+from tools.frames import panels
 slowest = 0.0
-for panel in [each for each in gc.get_objects() if type(each) is ipywidgets.VBox]:
+for panel in panels():
     for control in panel.children[:-1]:
         for value in (control.options[0], control.options[-1]):
             start = time.perf_counter()

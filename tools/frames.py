@@ -18,8 +18,9 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from course_lib.jupyter import WIDGET
+from tools.project import ROOT
 
-FRAMES = Path(__file__).resolve().parents[1] / "docs" / "frames"
+FRAMES = ROOT / "docs" / "frames"
 MOST_FRAMES = 64  # for one figure
 
 
@@ -27,9 +28,14 @@ def _file(positions: Any) -> str:
     return "-".join(map(str, positions)) + ".webp"
 
 
+def panels() -> list[ipywidgets.VBox]:
+    """This kernel's figures from ``plots.explore``. Each holds its controls, and then its picture."""
+    return [each for each in gc.get_objects() if type(each) is ipywidgets.VBox]
+
+
 def record(folder: str) -> None:
     """Move the controls of this kernel's figures as a reader would, and save each picture."""
-    for panel in [each for each in gc.get_objects() if type(each) is ipywidgets.VBox]:
+    for panel in panels():
         *controls, picture = panel.children
         options = [control.options for control in controls]
         if prod(map(len, options)) > MOST_FRAMES:

@@ -44,18 +44,22 @@ def fresh_copy(folder: Path, lesson: str, solutions: bool | None = None) -> None
 
 def _course_folder(folder: Path) -> Path:
     """The folder of the learner's lessons, seen from itself, from a checkout or from inside it."""
-    if folder.is_dir() and not any(folder.iterdir()):
-        return folder
-    for place in (folder, folder / "work", folder.parent) if folder.is_dir() else ():
-        if any((place / file.relative_to(NOTEBOOKS)).exists() for file in LESSONS):
-            return place
+    if folder.is_dir():
+        if not any(folder.iterdir()):
+            return folder
+        for place in (folder, folder / "work", folder.parent):
+            if _lessons_in(place):
+                return place
     raise ValueError(f"{folder} is not a folder of lessons. Name the one that holds yours.")
+
+
+def _lessons_in(folder: Path) -> list[Path]:
+    return [copy for file in LESSONS if (copy := folder / file.relative_to(NOTEBOOKS)).exists()]
 
 
 def _has_solutions(folder: Path) -> bool:
     """False for a class's folder, whose lessons have hints and no solutions."""
-    copies = (folder / file.relative_to(NOTEBOOKS) for file in LESSONS)
-    text = b"".join(copy.read_bytes() for copy in copies if copy.exists())
+    text = b"".join(copy.read_bytes() for copy in _lessons_in(folder))
     return b"<summary>Solution" in text or b"<summary>Hint" not in text
 
 

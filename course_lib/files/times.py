@@ -19,6 +19,7 @@ CLOCK = (
 NAMED_MONTHS = ["%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y", "%Y %b %d", "%b %Y"]
 COMPACT = {4: "%Y", 6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 UTC = "datetime64[us, UTC]"
+WANTED = "times such as 2024-01-31 14:05:00 or Unix time (not a spreadsheet's day numbers)"
 
 
 def time_readings(dayfirst: bool | None, yearfirst: bool) -> Readings:
@@ -26,9 +27,8 @@ def time_readings(dayfirst: bool | None, yearfirst: bool) -> Readings:
     orders = {None: ["%d %m %y", "%m %d %y", "%y %m %d"], True: ["%d %m %y"], False: ["%m %d %y"]}
     cure = "Pass dayfirst=True, dayfirst=False (the month is first) or yearfirst=True."
     chosen = ["%y %m %d"] if yearfirst else orders[dayfirst]
-    readings = [partial(_times, order, len(chosen) > 1) for order in chosen]
-    what = "times such as 2024-01-31 14:05:00 or Unix time (not a spreadsheet's day numbers)"
-    return Readings(readings, what, cure)
+    readings = [partial(_from_text, order, len(chosen) > 1) for order in chosen]
+    return Readings(readings, WANTED, cure)
 
 
 def read_times(column: pd.Series, readings: Readings) -> pd.Series:
@@ -39,7 +39,7 @@ def read_times(column: pd.Series, readings: Readings) -> pd.Series:
         if not cells.dropna().str.fullmatch(r"-?\d+(\.\d+)?").all():
             return readings.read(cells)
         cells = pd.to_numeric(cells)
-    return time_readings(dayfirst=True, yearfirst=False).read(cells)
+    return Readings([_from_values], WANTED).read(cells)
 
 
 def as_times(column: pd.Series, dayfirst: bool | None = None, yearfirst: bool = False) -> pd.Series:
@@ -72,11 +72,13 @@ def within(times: pd.Series, span: pd.Interval) -> pd.Series:
     return times.between(span.left, span.right, inclusive="left")
 
 
-def _times(order: str, unsure: bool, cells: pd.Series) -> pd.Series:
+def _from_values(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind == "M":
         return pd.to_datetime(cells, utc=True).astype(UTC)
-    if cells.dtype.kind in "iuf":
-        return _from_numbers(cells)
+    return _from_numbers(cells)
+
+
+def _from_text(order: str, unsure: bool, cells: pd.Series) -> pd.Series:
     iso = cells.where(cells.str.match(r"\d{4}-\d\d-\d\d|\d{8}T", na=False))
     times = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce").astype(UTC)
     if (rest := times.isna() & cells.notna()).any():

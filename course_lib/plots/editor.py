@@ -1,6 +1,5 @@
 """A small graph that the reader edits in the browser, with no kernel behind it."""
 
-import io
 import json
 from base64 import b64encode
 from html import escape
@@ -12,7 +11,7 @@ from IPython.display import display
 
 from course_lib.graph import Graph, require_graph
 from course_lib.plots.drawing import draw_graph, draw_matrix
-from course_lib.plots.figures import figure
+from course_lib.plots.figures import _png, figure
 
 MAX_NODES = 8  # with more, a finger cannot pick one cell of the matrix on a phone
 MAX_COLUMNS = 3
@@ -118,6 +117,4 @@ def _still(graph: Graph, points: np.ndarray, features: list[list[float]]) -> str
         left.annotate(f"({text})", point, (0, 15), textcoords="offset points", ha="center")
     draw_matrix(right, graph.to_dense(), graph.nodes, numbers=True, vmax=1)
     fig.supxlabel("A still picture. Run the cell to edit the graph.", size=9)
-    picture = io.BytesIO()
-    fig.savefig(picture, format="png", metadata={"Software": None})
-    return b64encode(picture.getvalue()).decode()
+    return b64encode(_png(fig, None)).decode()
