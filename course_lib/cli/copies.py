@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from course_lib.paths import DOCS, NOTEBOOKS
+from course_lib.whole_files import draft_of
 
 LESSONS = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("electives/*.ipynb")])
 PAGES = ["notation.md", "cheat-sheet.md", "own-data.md", "performance.md", "results.md"]
@@ -87,11 +88,6 @@ def _is_cut_short(target: Path, content: bytes) -> bool:
 
 
 def _write(target: Path, content: bytes) -> None:
-    """Write the whole file or none of it."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    part = target.with_name(f".{target.name}.part")
-    try:
-        part.write_bytes(content)
-        part.replace(target)
-    finally:
-        part.unlink(missing_ok=True)
+    with draft_of(target) as draft:
+        draft.write_bytes(content)

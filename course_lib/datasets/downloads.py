@@ -11,6 +11,7 @@ import requests
 from requests.adapters import HTTPAdapter, MaxRetryError, Retry
 
 from course_lib.paths import SHIPPED_DATA
+from course_lib.whole_files import draft_of
 
 DOWNLOAD_LIST = SHIPPED_DATA / "downloads.tsv"
 PATIENCE = (3, 15)  # seconds to wait for a connection, and then for the next bytes
@@ -56,7 +57,8 @@ def fetch(dataset: str, containing: str = "", folder: Path | None = None) -> Pat
         path = folder / file.path
         if not path.exists() and (held := data_folder() / file.path).exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(held, path)
+            with draft_of(path) as draft:
+                shutil.copyfile(held, draft)
         if not path.exists():
             _download(dataset, file.url, file.sha256, path)
         elif not is_intact(path, file.sha256):

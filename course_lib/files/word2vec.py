@@ -2,13 +2,13 @@
 
 import warnings
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
 from course_lib.errors import examples
 from course_lib.files.opening import PACKED
+from course_lib.whole_files import draft_of
 
 
 def write_word2vec(embedding: pd.DataFrame, path: str | Path) -> None:
@@ -47,11 +47,8 @@ def write_word2vec(embedding: pd.DataFrame, path: str | Path) -> None:
         message = f"The format has no spaces, so they are written as _ in {examples(changed)}."
         warnings.warn(message, stacklevel=2)
     line = "%s" + " %.9g" * vectors.shape[1] + "\n"
-    target = Path(path).expanduser().resolve()
-    with TemporaryDirectory(dir=target.parent) as folder:
-        draft, opener = Path(folder, target.name), PACKED.get(Path(path).suffix.lower(), open)
-        with opener(draft, "wt", encoding="utf-8", newline="\n") as file:
-            file.write(f"{len(vectors)} {vectors.shape[1]}\n")
-            for word, row in zip(words, vectors, strict=True):
-                file.write(line % (word, *row.tolist()))
-        draft.replace(target)
+    opener = PACKED.get(Path(path).suffix.lower(), open)
+    with draft_of(path) as draft, opener(draft, "wt", encoding="utf-8", newline="\n") as file:
+        file.write(f"{len(vectors)} {vectors.shape[1]}\n")
+        for word, row in zip(words, vectors, strict=True):
+            file.write(line % (word, *row.tolist()))

@@ -47,7 +47,7 @@ def load_model(path: str | PathLike[str], device: str = "cpu") -> Any:
     ['band', 'class A', 'class B']
     """
     try:
-        arrays = dict(np.load(io.BytesIO(Path(path).read_bytes()), allow_pickle=False))
+        arrays = dict(np.load(io.BytesIO(Path(path).expanduser().read_bytes()), allow_pickle=False))
         header = json.loads(str(arrays.pop("header")))
         version, name = header["version"], header["estimator"]
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
@@ -56,9 +56,8 @@ def load_model(path: str | PathLike[str], device: str = "cpu") -> Any:
         raise ValueError(
             f"{path} holds a {name} in format {version}. Update the course to read it."
         )
-    if (
-        version == 1
-    ):  # it pulled in no outliers, and its self-loops weighed 1 whatever the edges did
+    if version == 1:
+        # It pulled in no outliers, and its self-loops weighed 1 whatever the edges did.
         unbounded = np.full(len(arrays["shift_"]), np.inf)
         arrays |= {"low_": -unbounded, "high_": unbounded}
         header["self_loop_"] = 1

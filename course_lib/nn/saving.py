@@ -1,12 +1,12 @@
 """Write a fitted estimator to a file, without pickle. The format is in docs/own-data.md."""
 
-import io
 import json
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from course_lib.whole_files import draft_of
 
 FORMAT_VERSION = 2
 SCALING = ("low", "high", "shift", "factor")
@@ -27,11 +27,8 @@ def save_model(model: Any, path: str | PathLike[str]) -> None:
     }
     arrays = {name: value.cpu().numpy() for name, value in model.network_.state_dict().items()}
     arrays |= {f"{name}_": getattr(model.scaling_, name) for name in SCALING}
-    archive = io.BytesIO()
-    np.savez(archive, header=json.dumps(header, default=_plain), **arrays)
-    draft = Path(f"{path}.part")  # so that a failed write leaves an earlier model whole
-    draft.write_bytes(archive.getvalue())
-    draft.replace(path)
+    with draft_of(path) as draft, draft.open("wb") as file:
+        np.savez(file, header=json.dumps(header, default=_plain), **arrays)
 
 
 def _plain(value: Any) -> Any:

@@ -140,6 +140,18 @@ def test_a_stick_is_filled_from_the_data_that_is_already_here(server, tmp_path, 
     assert (tmp_path / "stick/toy/edges.txt").read_bytes() == BODY
 
 
+def test_a_stick_that_fills_up_keeps_no_half_file(server, tmp_path, monkeypatch):
+    def fill_the_stick(_source, target):
+        target.write_bytes(BODY[:10])
+        raise OSError("No space left on device")
+
+    downloads.fetch("toy")
+    monkeypatch.setattr(downloads.shutil, "copyfile", fill_the_stick)
+    with pytest.raises(SystemExit, match="No space"):
+        main(["fetch", "--to", str(tmp_path / "stick")])
+    assert list((tmp_path / "stick/toy").iterdir()) == []
+
+
 def test_missing_data_gets_a_stand_in_under_a_banner(cache, capsys):
     data = datasets.real_or_stand_in(datasets.facebook, datasets.simulated_friendships)
     assert (data.name, data.real) == ("simulated friendships", False)

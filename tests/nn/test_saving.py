@@ -92,3 +92,11 @@ def test_labels_that_cannot_be_saved_are_refused_and_the_old_file_stays(model, t
     with pytest.raises(ValueError, match="cannot be saved"):
         model.save(tmp_path / "m")
     assert (tmp_path / "m").read_text() == "earlier"
+
+
+def test_a_tilde_means_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    cl.load_model(SAVED / "GCNClassifier-format-1.npz").save("~/m")
+    assert [path.name for path in tmp_path.iterdir()] == ["m"]
+    assert cl.load_model("~/m").predict(GRAPH, WORDS).to_dict() == LABELS.to_dict()
