@@ -25,7 +25,8 @@ def test_a_bar_leaves_nothing_and_a_slider_leaves_its_pictures(tmp_path):
     run(notebook, tmp_path)
     loop, slider = notebook.cells
     assert loop.outputs == [{"output_type": "stream", "name": "stdout", "text": "done\n"}]
-    [picture] = slider.outputs
+    picture, caption = slider.outputs
+    assert "A still picture" in caption.data["text/markdown"]
     assert "image/png" in picture.data and WIDGET not in picture.data
     assert slider.metadata["mystnb"]["image"]["alt"] == "Empty axes."
 
@@ -35,6 +36,7 @@ def test_a_bar_leaves_nothing_and_a_slider_leaves_its_pictures(tmp_path):
             assert frame.size == (width, 96)
             assert frame.getpixel((width - 1, 0)) == pytest.approx(colour, abs=12)
     with_sliders(notebook, "toy", "../")
+    assert slider.outputs == [picture]
     html = picture.data["text/html"]
     assert 'src="../frames/toy/1/1-0.webp"' in html
     assert "&lt;red&gt;" in html and "<red>" not in html

@@ -18,8 +18,10 @@ def notebook(code, **metadata):
 
 def test_a_lesson_is_saved_with_its_pictures_and_without_its_widgets():
     lesson = notebook("import course_lib as cl")
-    before_saving(model={"type": "notebook", "content": lesson}, path="a.ipynb")
-    printed, figure = lesson.cells[0].outputs
+    for _ in range(2):  # saving again adds no second caption
+        before_saving(model={"type": "notebook", "content": lesson}, path="a.ipynb")
+    printed, figure, caption = lesson.cells[0].outputs
+    assert "Run the notebook" in caption["data"]["text/markdown"]
     assert printed == PRINTED
     assert figure.data == {"image/png": "AAAA", "text/plain": "words"}
 

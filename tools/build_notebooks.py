@@ -119,6 +119,7 @@ def run(notebook: NotebookNode, frames: Path) -> None:
     notebook.metadata = nbformat.from_dict(METADATA)
     number_figures(notebook, frames)
     drop_widgets(notebook)
+    notebook.cells = nbformat.from_dict(notebook.cells)
     for cell in notebook.cells:
         _describe_picture(cell)
 

@@ -17,7 +17,7 @@ import ipywidgets
 from nbformat import NotebookNode
 from PIL import Image
 
-from course_lib.jupyter import WIDGET
+from course_lib.jupyter import STILL, WIDGET
 from tools.project import ROOT
 
 FRAMES = ROOT / "docs" / "frames"
@@ -91,7 +91,10 @@ def with_sliders(notebook: NotebookNode, name: str, up: str) -> None:
 
     ``up`` leads from the page to the folder that holds a copy of docs/frames, such as ``"../"``.
     """
-    for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for cell in cells:
+        cell.outputs = [output for output in cell.outputs if output.get("data") != STILL]
+    for output in (output for cell in cells for output in cell.outputs):
         if sliders := output.get("metadata", {}).get("sliders"):
             controls, (width, height) = sliders["controls"], sliders["size"]
             first = _file(control["start"] for control in controls)

@@ -6,15 +6,22 @@ Reopened, each would read "model not found". A slider's figure is saved as its s
 from typing import Any
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+STILL = {"text/markdown": "*A still picture. Run the notebook down to here to get its controls.*"}
 
 
 def drop_widgets(notebook: dict[str, Any]) -> None:
-    """Replace each widget in a notebook by its picture, or by nothing if it has none."""
+    """Replace each widget in a notebook by its picture and a caption, or by nothing if it has none."""
     for cell in notebook["cells"]:
-        for output in list(cell.get("outputs", [])):
-            data = output.get("data", {})
-            if data.pop(WIDGET, None) and "image/png" not in data:
-                cell["outputs"].remove(output)  # such as a progress bar
+        if "outputs" in cell:
+            cell["outputs"] = [kept for output in cell["outputs"] for kept in _lasting(output)]
+
+
+def _lasting(output: dict[str, Any]) -> list[dict[str, Any]]:
+    if not output.get("data", {}).pop(WIDGET, None):
+        return [output]
+    if "image/png" not in output["data"]:
+        return []  # such as a progress bar
+    return [output, {"output_type": "display_data", "data": dict(STILL), "metadata": {}}]
 
 
 def before_saving(model: dict[str, Any], **_: Any) -> None:

@@ -101,5 +101,6 @@ def test_work_through_a_lesson_save_it_and_come_back(lab, page, tmp_path):
         expect(cell).to_contain_text("Exercise 1.1: passed")
         expect(pictures).to_have_count(drawn)
         assert drawn >= 5
+        expect(page.get_by_text("down to here to get its controls")).to_have_count(1)
         assert pictures.evaluate_all("all => all.every(each => each.naturalWidth > 0)")
         expect(page.get_by_text(re.compile("model not found|Loading widget"))).to_have_count(0)
