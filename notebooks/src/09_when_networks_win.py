@@ -33,8 +33,8 @@ from sklearn.preprocessing import StandardScaler
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits, gelu, huber_loss
 from torch.optim.lr_scheduler import OneCycleLR
-from torch_geometric.nn import GCNConv, MessagePassing, SAGEConv
-from torch_geometric.utils import to_torch_csr_tensor
+from torch_geometric import EdgeIndex
+from torch_geometric.nn import GCNConv, GraphConv, MessagePassing
 
 import course_lib as cl
 from course_lib import datasets, plots
@@ -249,14 +249,15 @@ cl.check("9.2", MyLayer)
 # H W_{\mathrm{own}} + P H W_{\mathrm{neighbours}} + b + H)\big)\Big).$$
 #
 # Each block sends plain vectors, but the block before has computed them. That is how a stack learns
-# what to send. We give each remedy a switch, and `nn.Identity` is a layer that does nothing.
+# what to send. PyG's `GraphConv`, told to take the mean, is GraphSAGE's layer. We give each remedy a
+# switch, and `nn.Identity` is a layer that does nothing.
 
 
 # %%
 class Block(nn.Module):
     def __init__(self, width, own=True, skip=True, norm=True, dropout=0.05):
         super().__init__()
-        self.conv = SAGEConv(width, width) if own else GCNConv(width, width, cached=True)
+        self.conv = GraphConv(width, width, "mean") if own else GCNConv(width, width, cached=True)
         self.skip = skip
         self.norm = nn.BatchNorm1d(width) if norm else nn.Identity()
         self.dropout = nn.Dropout(dropout)
@@ -288,11 +289,11 @@ class Sweeper(nn.Module):
 # should be near 1 for a mine and near 0 otherwise. The learning rate follows a **one-cycle
 # schedule**: it climbs to a peak and then falls almost to zero, so that training ends by settling.
 # We keep the scores from the epoch with the best validation AUROC. As in lesson 06, the layers get
-# a sparse adjacency matrix, which is quicker than a list of edges.
+# a sorted `EdgeIndex`, which acts as a sparse adjacency matrix and is quicker than a list of edges.
 
 # %%
 warnings.filterwarnings("ignore", "Sparse")  # PyTorch's notices that sparse tensors are in beta
-adjacency = to_torch_csr_tensor(board_edges)
+adjacency = EdgeIndex(board_edges, is_undirected=True).sort_by("col").values
 clues = torch.tensor(board.features.to_numpy())
 mines = torch.tensor(board.labels.to_numpy()).float()
 
@@ -306,7 +307,7 @@ def sweep(split, seed, model=Sweeper, epochs=200, **design):
     rows, saved = split.train.index.to_list(), []
     with cl.seeded_torch(seed):
         network = model(**design)
-        optimiser = torch.optim.Adam(network.parameters())
+        optimiser = torch.optim.Adam(network.parameters(), fused=True)
         schedule = OneCycleLR(optimiser, 0.05, total_steps=epochs)
         for epoch in cl.progress_bar(range(1, epochs + 1), "Epochs"):
             optimiser.zero_grad()
@@ -427,7 +428,7 @@ if board.real:
 #
 # To go further, look again at our hand-written rules. They *count* their neighbours, they read the clues
 # afresh in every round, and every round is the same. A network can do likewise: aggregate by a sum, add
-# the starting vectors before each block, and let all the blocks share one `SAGEConv`. With that **weight
+# the starting vectors before each block, and let all the blocks share one `GraphConv`. With that **weight
 # sharing**, thirty blocks have fewer weights to learn than our fifteen had.
 
 
@@ -435,7 +436,7 @@ if board.real:
 class Repeater(Sweeper):
     def __init__(self, depth=30, width=16):
         super().__init__(depth, width)
-        shared = SAGEConv(width, width, aggr="sum")
+        shared = GraphConv(width, width, "sum")
         for block in self.blocks:
             block.conv = shared
 
