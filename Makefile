@@ -10,8 +10,8 @@ PYTEST = OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(TESTED)/bin/python -m pytes
 NBVAL = COURSE_OFFLINE=1 $(PYTEST) --dist loadscope --nbval-lax --nbval-current-env
 TESTED := .venv
 
-.PHONY: lab setup fetch test test-units test-notebooks test-playing test-published test-slow test-lowest \
-	lint notebooks site slides results bench bench-scale bench-lessons bench-files
+.PHONY: lab setup fetch test test-units test-notebooks test-playing test-changes test-published test-slow \
+	test-lowest lint notebooks site slides results bench bench-scale bench-lessons bench-files
 .NOTPARALLEL:
 
 lab: setup
@@ -47,11 +47,14 @@ test-notebooks: setup
 test-playing: setup
 	COURSE_OFFLINE=1 $(PYTEST) -m playing
 
+test-changes: setup
+	COURSE_OFFLINE=1 $(PYTEST) -m changes
+
 test-published: setup
 	$(PYTEST) -m published
 
 test-slow: .venv/installed-dev
-	$(BIN)/python -m pytest -m slow
+	$(PYTEST) --dist loadfile -m slow
 
 # The lowest versions that pyproject.toml allows, and then the readers of files again with the pinned
 # pandas among them. Only TORCH=cpu lowers torch too: on Linux, each release on PyPI is gigabytes.

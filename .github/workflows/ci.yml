@@ -28,6 +28,9 @@ jobs:
           path: ~/.cache/graph-course
           key: data-${{ hashFiles('data/downloads.tsv') }}
       - run: bash .ci/run
+      - run: make test-changes
+        env:
+          COURSE_DATA: ${{ runner.temp }}/no-data
 
   # The other systems install as their learners do, and run the lessons on the stand-ins.
   macos:
