@@ -47,10 +47,13 @@ def _check_layer(answer: Callable[..., Any]) -> str:
         distance = scatter((x[edges[0]] - x[edges[1]]).abs(), edges[1], reduce="mean")
         return as_tensor(layer(x, edges), (len(x), 1)), distance
 
-    layer = trained(lambda: answer(1, 1), lambda each: mse_loss(*outputs(each, 0)), 500, 0.04)
+    layer = trained(
+        lambda: answer(1, 1), lambda each: mse_loss(*outputs(each, 0)), 500, 0.04, stuck_above=0.01
+    )
     got, wanted = outputs(layer, 1)
     x, edges = _numbers_on_a_graph(1)
-    if close(as_array(layer(x, edges) + layer(-x, edges)), 2 * as_array(layer(0 * x, edges)), 1e-3):
+    up, down, level = (as_array(layer(scale * x, edges)) for scale in (100, -100, 0))
+    if up.std() > 0 and close(up + down, 2 * level, 1e-3):
         advice = "Your layer is linear, and a distance needs a bend."
     elif getattr(layer, "aggr", "mean") != "mean":
         advice = "The target is a mean over the neighbours. Look at your aggregation."
@@ -75,7 +78,7 @@ def _check_block(answer: Callable[..., Any]) -> str:
     tasks = map(_numbers_on_a_graph, range(1000))  # a new graph for every step
 
     def build() -> nn.Module:
-        return nn.ModuleList([nn.Linear(1, 8), *(answer(8) for _ in range(12)), nn.Linear(8, 1)])
+        return nn.ModuleList([nn.Linear(1, 8), *(answer(8) for _ in range(24)), nn.Linear(8, 1)])
 
     def outputs(stack: Any, x: torch.Tensor, edges: torch.Tensor) -> tuple[Any, Any]:
         start, *blocks, end = stack
@@ -85,14 +88,14 @@ def _check_block(answer: Callable[..., Any]) -> str:
         return end(h), (x > scatter(x[edges[0]], edges[1], 0, len(x), "mean")).float()
 
     stack = trained(
-        build, lambda each: binary_cross_entropy_with_logits(*outputs(each, *next(tasks))), 250
+        build, lambda each: binary_cross_entropy_with_logits(*outputs(each, *next(tasks))), 200
     )
     x, edges = next(tasks)
     got, wanted = outputs(stack, x, edges)
     hears = not close(as_array(got), as_array(outputs(stack, x, edges[:, :0])[0]))
     if got.std() > 0.1 and not hears and not any(getattr(m, "cached", 0) for m in stack.modules()):
         raise Mistake("The scores do not depend on the edges. The block needs a graph layer.")
-    advice = "A node's own number must survive twelve blocks, neither fading nor swelling."
+    advice = "A node's own number must survive all the blocks, neither fading nor swelling."
     return require_score("The accuracy", ((got > 0) == wanted).float().mean().item(), 0.85, advice)
 
 
@@ -154,7 +157,9 @@ def _check_model(answer: Callable[..., Any]) -> str:
         return torch.as_tensor(result).flatten()
 
     (*known, counts), (x, edges, bonds, batch, wanted) = _molecules(0), _molecules(1)
-    model = trained(answer, lambda each: mse_loss(predict(each, *known), counts), 600, 0.02)
+    model = trained(
+        answer, lambda each: mse_loss(predict(each, *known), counts), 600, 0.02, stuck_above=0.05
+    )
     got = as_array(predict(model, x, edges, bonds, batch))
     doubled = x.repeat(2, 1), torch.cat([edges, edges + len(x)], 1), bonds.repeat(2, 1)
     if close(got, as_array(predict(model, x, edges, 1 - bonds, batch))):
@@ -162,7 +167,7 @@ def _check_model(answer: Callable[..., Any]) -> str:
     elif close(got, as_array(predict(model, *doubled, batch.repeat(2))), 1e-3):
         advice = "A molecule twice the size gets the same prediction. Look at your pooling."
     else:
-        advice = "Try more hidden columns, with a ReLU both in the message and in the update."
+        advice = "Give the layer 16 columns or more, and a ReLU both in the message and after it."
     return require_score("R²", r2_score(wanted, got), 0.9, advice)
 
 

@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn.functional import cross_entropy, mse_loss, one_hot
 
 from course_lib.exercises.grading import Mistake, as_array, close, exercise, require_score
-from course_lib.exercises.training import trained
+from course_lib.exercises.training import as_tensor, trained
 from course_lib.nn.stack import seeded_torch
 
 
@@ -57,8 +57,13 @@ class _Lookup(nn.Module):
 def _check_attention(answer: Any) -> str:
     layer, batch = _made(answer, 16), torch.tensor([0, 0, 0, 1, 2, 2, 2, 2])
     h = torch.tensor(np.random.default_rng(0).normal(size=(8, 16))).float()
-    whole = as_array(layer(h.clone(), batch), (8, 16))
-    alone = as_array(layer(h[:3].clone(), batch[:3]), (3, 16))
+    outputs = [as_tensor(layer(h[:n].clone(), batch[:n]), (n, 16)) for n in (8, 3)]
+    if any(output.isnan().any() for output in outputs):
+        raise Mistake(
+            "Some node is left with nobody to hear, which gives NaN. The mask should hide the "
+            "other graphs' nodes, and neither a node's own graph nor the node itself."
+        )
+    whole, alone = map(as_array, outputs)
     if not close(whole[:3], alone, 1e-4):
         raise Mistake(
             "A graph's output depends on the other graphs in the batch. Their nodes must get a "
@@ -70,7 +75,10 @@ def _check_attention(answer: Any) -> str:
         raise Mistake("A node's output ignores the other nodes of its own graph.")
     twice = as_array(layer(h[:3].repeat(2, 1), torch.zeros(6, dtype=torch.long)))
     if not close(twice[:3], alone, 1e-4):
-        raise Mistake("Listing every node twice changes the output, so this is no weighted mean.")
+        raise Mistake(
+            "Listing every node twice changes the output, so this is no weighted mean of the whole "
+            "graph, the node itself included."
+        )
     singly = as_array(layer(h[:3].clone(), torch.arange(3)))
     if close(alone.mean(axis=0), singly.mean(axis=0)) and not close(alone[0], alone[1]):
         raise Mistake(
@@ -131,4 +139,19 @@ def _check_chebyshev(answer: Any) -> str:
     network = trained(lambda: answer(2, 3, 3), lambda net: mse_loss(net(x, S), target), 400, 0.05)
     explained = 1 - mse_loss(network(x, S), target) / target.var()
     advice = "Give every term, T_0 included, weights of its own, and leave out the ReLU."
-    return require_score("The share of variance explained", explained.item(), 0.99, advice)
+    remark = require_score("The share of variance explained", explained.item(), 0.99, advice)
+    _require_chebyshev(_made(answer, 1, 1, 3), S)
+    return remark
+
+
+def _require_chebyshev(layer: nn.Module, ring: torch.Tensor) -> None:
+    """On a ring, T_j sends half of a spike j steps each way, so equal weights spread it evenly."""
+    for weight in layer.parameters():
+        nn.init.ones_(weight)
+    spike = torch.eye(len(ring))[:, :1]
+    spread = abs(as_array(layer(spike.clone(), ring) - layer(0 * spike, ring)))[:4, 0]
+    if not close(2 * spread[1:], np.repeat(spread[0], 3)):
+        raise Mistake(
+            "Your terms span the right filters, but they are not Chebyshev's polynomials. Compare "
+            "your step from two terms to the next with the formula."
+        )

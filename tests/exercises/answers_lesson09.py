@@ -35,6 +35,18 @@ def layer(send, aggr="mean", update=nn.Linear):
     return Layer
 
 
+class BendsLast(MessagePassing):
+    def __init__(self, inputs, outputs):
+        super().__init__(aggr="mean")
+        self.scale = nn.Linear(inputs, outputs)
+
+    def forward(self, x, edge_index):
+        return self.propagate(edge_index, x=x)
+
+    def message(self, x_i, x_j):
+        return self.scale(x_j - x_i).abs()
+
+
 def block(step, conv=SAGEConv):
     class Block(nn.Module):
         def __init__(self, width):
@@ -61,6 +73,17 @@ def model(pool=global_add_pool, bonds=1):
     return Model
 
 
+class Wide(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.start, self.end = nn.Linear(3, 64), nn.Linear(64, 1)
+        update = nn.Sequential(nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 64))
+        self.conv = GINEConv(update, edge_dim=2)
+
+    def forward(self, x, edge_index, edge_attr, batch):
+        return self.end(global_add_pool(self.conv(self.start(x), edge_index, edge_attr), batch))
+
+
 class ByEdges(nn.Module):
     def __init__(self):
         super().__init__()
@@ -85,7 +108,10 @@ WRONG = [
     ("9.2", layer(lambda d: d, update=small), "before the messages are averaged"),
     ("9.2", layer(torch.abs, "sum"), "your aggregation"),
     ("9.2", layer(torch.abs)(1, 1), "the class itself"),
-    ("9.3", block(lambda h, new, norm: new.relu(), GCNConv), "survive twelve blocks"),
+    ("9.2", lambda i, o: EdgeConv(nn.Sequential(nn.Linear(2, o), nn.ReLU()), "mean"), "both ends"),
+    ("9.3", block(lambda h, new, norm: new.relu(), GCNConv), "survive all the blocks"),
+    ("9.3", block(lambda h, new, norm: new.relu()), "survive all the blocks"),
+    ("9.3", block(lambda h, new, norm: h.add_(new.relu())), "changed in place"),
     ("9.3", block(lambda h, new, norm: h), "do not depend on the edges"),
     ("9.3", block(lambda h, new, norm: torch.cat([h, new], dim=1)), "shape"),
     ("9.4", lambda s: np.arange(len(s)) % 5 == 0, "both sides"),
@@ -98,11 +124,13 @@ WRONG = [
 ALSO_RIGHT = [
     ("9.1", 5.0),
     ("9.2", layer(torch.abs)),
+    ("9.2", BendsLast),
     ("9.2", lambda inputs, outputs: EdgeConv(small(2 * inputs, outputs), aggr="mean")),
     ("9.3", block(lambda h, new, norm: gelu(norm(new + h)))),
     ("9.3", block(lambda h, new, norm: h + norm(new).relu())),
     ("9.4", rarest_first),
     ("9.4", lambda s: list(rarest_first(s))),
     ("9.5", model()),
+    ("9.5", Wide),
     ("9.5", ByEdges),
 ]

@@ -49,6 +49,15 @@ def polynomial(powers, finish=lambda h: h, power=torch.matrix_power):
     return Layer
 
 
+def recurrence(factor, sign):
+    def term(S, k):
+        if k < 2:
+            return torch.matrix_power(S, k)
+        return factor * S @ term(S, k - 1) + sign * term(S, k - 2)
+
+    return polynomial(lambda degree: range(degree + 1), power=term)
+
+
 class FromPyG(ChebConv):
     def __init__(self, inputs, outputs, degree):
         super().__init__(inputs, outputs, K=degree + 1)
@@ -66,6 +75,16 @@ WRONG = [
     ("T.1", attention(lambda s, same: torch.eye(len(s))), "ignores the other nodes"),
     ("T.1", attention(lambda s, same: shares(s.exp() * same.tril())), "Reordering"),
     ("T.1", attention(lambda s, same: shares(s.exp() * same).T), "axis"),
+    (
+        "T.1",
+        attention(lambda s, same: s.masked_fill(same, -torch.inf).softmax(1)),
+        "nobody to hear",
+    ),
+    (
+        "T.1",
+        attention(lambda s, same: (s - 1e6 * ~same - 1e3 * torch.eye(len(s))).softmax(1)),
+        "itself",
+    ),
     ("T.2", 3, "get home too"),
     ("T.2", 5, "odd number"),
     ("T.2", 8, "sooner"),
@@ -74,12 +93,15 @@ WRONG = [
     ("T.3", polynomial(lambda degree: range(degree + 2)), "distance of 2"),
     ("T.3", polynomial(lambda degree: range(degree + 1), power=torch.pow), "matrix product"),
     ("T.3", polynomial(lambda degree: range(1, degree + 1)), "T_0 included"),
+    ("T.3", recurrence(1, 0), "not Chebyshev's"),
+    ("T.3", recurrence(2, 1), "not Chebyshev's"),
+    ("T.3", recurrence(1, -1), "not Chebyshev's"),
 ]
 ALSO_RIGHT = [
     ("T.1", attention(lambda s, same: (s - 1e9 * ~same).softmax(1))),
     ("T.1", attention(lambda s, same: (4 * s).masked_fill(~same, -torch.inf).softmax(1))),
     ("T.1", Padded),
     ("T.2", 6.0),
-    ("T.3", polynomial(lambda degree: range(degree + 1))),
+    ("T.3", recurrence(2, -1)),
     ("T.3", FromPyG),
 ]
