@@ -427,8 +427,9 @@ cl.claim("three eigenvalues stand far above the rest", values[2] > values[3] + 0
 # disagreement over all edges. When we multiply out, each $x_i^2$ appears $d_i$ times, and each edge
 # fills two entries of $A$, so
 #
-# $$\sum_{\text{edges } ij} (x_i - x_j)^2 = \sum_i d_i x_i^2 - \sum_{i,j} A_{ij} x_i x_j
-# = x^\top (D - A) x.$$
+# $$\begin{aligned} \sum_{\text{edges } ij} (x_i - x_j)^2
+# &= \sum_i d_i x_i^2 - \sum_{i,j} A_{ij} x_i x_j \\
+# &= x^\top (D - A) x. \end{aligned}$$
 #
 # The matrix $L = D - A$ is the **Laplacian**. With $x = D^{-1/2} u$ the sum becomes
 # $u^\top (I - S) u$, where $I$ is the identity matrix and $I - S$ is the **normalised Laplacian**.

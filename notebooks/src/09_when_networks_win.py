@@ -34,7 +34,7 @@ from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits, gelu, huber_loss
 from torch.optim.lr_scheduler import OneCycleLR
 from torch_geometric import EdgeIndex
-from torch_geometric.nn import GCNConv, GraphConv, MessagePassing
+from torch_geometric.nn import GCNConv, GraphConv, MessagePassing, SAGEConv  # noqa: F401
 
 import course_lib as cl
 from course_lib import datasets, plots
@@ -215,9 +215,9 @@ class MyLayer(MessagePassing):
 cl.check("9.2", MyLayer)
 
 # %% [markdown] tags=["hint"]
-# Write `message(self, x_i, x_j)`. Join the two with `torch.cat([x_i, x_j], dim=1)`, and pass them
-# through a small network with a ReLU in it. `nn.Sequential(first, second, third)` applies layers in
-# turn.
+# Call `propagate(edge_index, x=x)`, and write `message(self, x_i, x_j)`. Join the two with
+# `torch.cat([x_i, x_j], dim=1)`, and pass them through a small network with a ReLU in it.
+# `nn.Sequential(first, second, third)` applies layers in turn.
 
 # %% [markdown] tags=["solution"]
 # Neighbours at −1 and 1 have the same mean as neighbours at 0 and 0, so no update can recover the
@@ -245,8 +245,8 @@ cl.check("9.2", MyLayer)
 # Together they make one **block**. GELU is a ReLU with a rounded corner, and $PH$ is the mean over
 # the neighbours:
 #
-# $$H' = \mathrm{dropout}\Big(\mathrm{GELU}\big(\mathrm{norm}(
-# H W_{\mathrm{own}} + P H W_{\mathrm{neighbours}} + b + H)\big)\Big).$$
+# $$Z = H W_{\mathrm{own}} + P H W_{\mathrm{neighbours}} + b, \qquad
+# H' = \mathrm{dropout}\big(\mathrm{GELU}(\mathrm{norm}(Z + H))\big).$$
 #
 # Each block sends plain vectors, but the block before has computed them. That is how a stack learns
 # what to send. PyG's `GraphConv`, told to take the mean, is GraphSAGE's layer. We give each remedy a
@@ -353,15 +353,16 @@ if board.real:
     plain, own_weight, deep, skipping, normalised, complete = steps
     cl.claim("the node's own weight is a large gain", own_weight > plain + 0.1)
     cl.claim("depth alone does harm", deep < own_weight - 0.02)
-    cl.claim("skip connections and normalisation repair the harm", normalised > own_weight - 0.02)
+    repaired = (normalised - deep) / (own_weight - deep)
+    cl.claim("skip connections and normalisation repair most of the harm", repaired > 0.7)
     cl.claim("dropout adds several points", complete > normalised + 0.02)
     cl.claim("the complete network is well above the shallow one", complete > own_weight + 0.04)
 
 # %% [markdown]
 # The node's own weight is a large gain, for very little cost. Depth alone then does harm. Skip
-# connections and normalisation together repair it, though how they share the credit varies with the
-# seed. Dropout then adds several points, and only with all the remedies does the deep network stand
-# well above the shallow one.
+# connections and normalisation together repair all or most of it, though how they share the credit
+# varies with the seed. Dropout then adds several points, and only with all the remedies does the deep
+# network stand well above the shallow one.
 #
 # Read such a ladder with care. Each step's gain depends on the steps before it, and all six runs share
 # a learning rate that we chose for the complete network. It is a bold one, which normalisation makes
@@ -471,9 +472,9 @@ if LONG_RUN:
 # ### Exercise 9.3: a block that stacks
 #
 # Write a block of your own, which takes `h` of shape `(n, width)` and an `edge_index`, and returns
-# the same shape. The check stacks twelve of them between two linear layers. It trains the stack to
+# the same shape. The check stacks 24 of them between two linear layers. It trains the stack to
 # say whether a node's number is above the mean of its neighbours', in simulated graphs, and tests it
-# on a new one. One layer could do that, so the difficulty is to survive the other eleven. Reach an
+# on a new one. One layer could do that, so the difficulty is to survive the other 23. Reach an
 # accuracy of 0.85.
 
 
@@ -490,7 +491,7 @@ class MyBlock(nn.Module):
 cl.check("9.3", MyBlock)
 
 # %% [markdown] tags=["hint"]
-# Try a bare `GCNConv` and a ReLU first, and then add the remedies one at a time. What would let a
+# Try a bare `SAGEConv` and a ReLU first, and then add the remedies one at a time. What would let a
 # block that has nothing to add leave `h` as it is?
 
 # %% [markdown] tags=["solution"]
@@ -509,6 +510,7 @@ cl.check("9.3", MyBlock)
 # and see where it ends up. The result, **log D**, is the logarithm to base 10 of the ratio of the two
 # concentrations. A molecule with a log D of 2 is a hundred times as concentrated in the oil. To
 # measure that, someone must first make the molecule. We would like to predict it from a drawing.
+# (Our stand-in data has log P, the same ratio for the molecule's uncharged form.)
 #
 # Three things are new. Each example is a *whole graph*. The target is a number, which makes this a
 # **regression**. And the edges have features of their own.
@@ -517,9 +519,10 @@ cl.check("9.3", MyBlock)
 #
 # The nodes are atoms and the edges are bonds. Chemists write such a graph on one line, as a
 # **SMILES** string. `CCO` is a chain of two carbons and an oxygen, which is ethanol. An `=` is a
-# double bond, brackets hold a branch, and two equal digits close a ring. Small letters mark an
-# **aromatic** ring, whose bonds are midway between single and double. Hydrogen atoms are left out,
-# since they fill whatever bonds remain. The library RDKit reads these strings.
+# double bond, round brackets hold a branch, and two equal digits close a ring. Small letters mark an
+# **aromatic** ring, whose bonds are midway between single and double. Square brackets hold an unusual
+# atom, such as the charged `[Na+]`, and a dot parts pieces that have no bond. Hydrogen atoms are left
+# out, since they fill whatever bonds remain. The library RDKit reads these strings.
 
 # %%
 from rdkit import Chem, rdBase
@@ -579,7 +582,7 @@ print("double:", vinegar.edge_attr[:, 2].int().numpy())
 # %% [markdown]
 # ### Put the bond in the message
 #
-# Both oxygens, atoms 2 and 3, hang from the same carbon, one by a double bond and one by a single.
+# In `CC(=O)O`, both oxygens hang from the same carbon, one by a double bond and one by a single.
 # Lesson 07 pooled each node's edge features beforehand. That would tell the carbon that it has a
 # double bond, but not *which neighbour* is at the end of it. To keep the two together, we put the
 # bond's features $e_{ij}$ inside the message:
@@ -852,7 +855,8 @@ if compounds.real:
 
 # %% [markdown]
 # The network clearly beats averaged features, and it beats the fingerprint. The gap between it and
-# the chemists' descriptors is too small for a few hundred test molecules to settle, so call that a tie.
+# the chemists' descriptors, with the fingerprint beside them, is too small for a few hundred test
+# molecules to settle, so call that a tie.
 #
 # So from a few thousand examples, and the bare facts about atoms and bonds, it has learnt
 # features as useful as those that a whole field designed. Where such features exist, use them. For
@@ -963,13 +967,12 @@ from ipywidgets import Combobox
 
 def draw_explanation(smiles):
     fig, ax = plots.figure(size=(7.5, 3.8))
+    formula, *name = smiles.replace('"', " ").replace("'", " ").split() or [""]
     with rdBase.BlockLogs():
-        molecule = Chem.MolFromSmiles("".join(smiles.split()))  # RDKit would stop at a space
+        molecule = Chem.MolFromSmiles(formula)
     if molecule is None or not 2 <= molecule.GetNumAtoms() <= 150:
-        advice = "Please type a SMILES string of 2 to 150 atoms, such as CCO.\n"
-        advice += (
-            "Check that brackets and ring digits come in pairs, and no atom has too many bonds."
-        )
+        advice = "Please type a SMILES string of 2 to 150 atoms, such as CCO, with no spaces.\n"
+        advice += "Brackets and ring digits come in pairs, and no atom may have too many bonds."
         ax.text(0.5, 0.5, advice, ha="center", va="center")
         ax.axis("off")
         return fig
@@ -979,6 +982,7 @@ def draw_explanation(smiles):
     fig.colorbar(dots, label="attribution (red: towards oil)")
     unknown = any(atom.GetSymbol() not in ELEMENTS for atom in molecule.GetAtoms())
     caution = " (with an element that the network cannot name)" if unknown else ""
+    caution += "\nWhat follows the first space is taken as a name." if name else ""
     ax.set_title(f"Prediction: {prediction:.2f}{caution}")
     return fig
 
@@ -1057,7 +1061,7 @@ if compounds.real:
 # | 4. Accounts and their behaviour | Trees, with columns from the graph | You keep inventing columns |
 # | 5. A history of transfers | A linear model on each node's past | The edges help in an ablation |
 # | 6. Chains of local deductions | A deep network of our blocks | What matters is too many steps away |
-# | 7. Small graphs with edge features | A model on the field's descriptors | There are none: use GINE |
+# | 7. Small graphs with edge features | The field's descriptors and fingerprints | There are none: use GINE |
 #
 # The evidence, row by row:
 #
@@ -1067,7 +1071,7 @@ if compounds.real:
 # 4. On real accounts the graph was worth about ten points of AUROC, to trees and network alike (lesson 06).
 # 5. In choosing a forecast, nothing clearly beat the raw features with timing (lesson 08).
 # 6. On Minesweeper, the network made less than half the errors of averaged features.
-# 7. On molecules, the network beat general-purpose features, and about tied the descriptors.
+# 7. On molecules, the network beat general-purpose features, and about tied the chemists' own.
 #
 # Whichever row is yours, split the data as the future will, run the cheap method first, and make the
 # network beat it. From here, [recommenders](electives/recommenders.ipynb) takes on graphs with several

@@ -230,9 +230,9 @@ cl.claim("the lone leaf gets through", score["message passing, one leaf alone"] 
 cl.claim("attention solves every distance", score["attention"] > 0.95)
 
 # %% [markdown]
-# Message passing solves the near puzzles, and at distance 4 it is hardly better than a guess. This
-# is not under-reaching: the same network, on the same tree, carries a lone leaf's colour to the
-# root. It fails in the crowd. One layer of attention solves every distance.
+# Message passing solves the near puzzles, falters at distance 3, and at 4 is hardly better than a
+# guess. This is not under-reaching: the same network, on the same tree, carries a lone leaf's colour
+# to the root. It fails in the crowd. One layer of attention solves every distance.
 #
 # Do not make much of the number 4. A vector of 32 numbers *could* hold sixteen colours, but gradient
 # descent does not find the packing in the time that we allow. Alon and Yahav, whose puzzle we have
@@ -435,9 +435,9 @@ cl.claim("ChebConv is the same filter of -S", np.allclose(cubic, by_pyg, atol=1e
 #
 # ### Exercise T.3: write ChebNet's layer
 #
-# Write the layer $H'$ above, without a ReLU. `x` has the shape (nodes, inputs), `S` is a dense
-# tensor, and the degree is 1 or more. The check measures how far your layer reaches, and then trains
-# it to imitate a hidden filter.
+# Write the layer $H' = \sum_j T_j H W_j$, without a ReLU. `x` has the shape (nodes, inputs), `S` is a
+# dense tensor, and the degree is 1 or more. The check measures how far your layer reaches, trains it
+# to imitate a hidden filter, and looks at its polynomials.
 
 
 # %%
