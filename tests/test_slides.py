@@ -77,6 +77,18 @@ def test_an_equation_comes_with_its_introduction_and_its_symbols():
     assert texts(equation) == shown
 
 
+def test_a_new_term_gets_a_slide_unless_another_shows_it():
+    ring = "A **ring** is closed. It has no ends. Run the next cell."
+    terms, equation = deck(
+        f"## Words\n\n{ring}",
+        new_code_cell("ring()"),
+        "**Rings are by far the best shape.** **Try** one.\n\nIts **length** is\n\n$$n.$$",
+    )[3:]
+    assert texts(terms) == ["A **ring** is closed.", "It has no ends."]
+    assert terms.notes == [("In full", ring)]
+    assert texts(equation) == ["Its **length** is", "$$n.$$"]
+
+
 def test_an_exercise_keeps_its_solution_for_the_notes_and_its_section_goes_on():
     exercise, figure = deck(
         "## Shapes\n\n### Exercise 4.1: count\n\nHow many?",

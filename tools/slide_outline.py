@@ -13,11 +13,14 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
 MEANING_WORDS = 60  # under an equation
+TERM_WORDS = 90  # on a slide that defines terms
 PART_WORDS = {"bullet_list": 110, "ordered_list": 110, "table": 75}  # on one slide
 FORMULA = re.compile(r"\$.*?\$", re.DOTALL)
 FOLD = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*)</details>", re.DOTALL)
 LINKS = re.compile(r"(\[[^]]*\]\(\S*\)\W*)+")
 STEP = re.compile(r"\*\*\d+\. ")  # as in "**2. Count the pairs.** Each step ..."
+# A term is bold, and is neither an invitation nor long enough to be a finding.
+TERM = re.compile(r"\*\*(?!Try\b)[\w-]+(\s[\w-]+){0,3}\*\*")
 DEFINITION = re.compile(r"\$([^$=]+?) = ([^$]*)\$")
 # A full stop inside a formula, code, emphasis, quotes or brackets does not end a sentence.
 SENTENCE = re.compile(
@@ -160,27 +163,38 @@ def _exercise(title: str, blocks: list[Block]) -> tuple[Slide, list[Block]]:
 
 def _body(blocks: list[Block]) -> Iterator[tuple[str, list[Block], Notes]]:
     """The kind, the blocks and the notes of each slide that a section gives."""
-    for position, block in enumerate(blocks):
-        earlier, later = blocks[:position], blocks[position + 1 :]
-        if block.output:  # the code that makes it stands between it and its prose
-            earlier, later = _prose(earlier), _prose(later)
-        lead = [b for b in earlier[-1:] if b.kind == "paragraph"]
-        notes = _notes(lead, later)
-        if block.kind in ("picture", "sliders", "live"):
-            yield "figure", [block], notes
-        elif block.kind == "results":
-            yield "results", [*lead, block], notes
-        elif block.kind == "math_block":
-            shown = [*lead, block, *_meaning(later)]
-            yield "equation", [*_reminder(block, earlier, shown), *shown], notes
-        elif block.kind == "table" or block.kind.endswith("_list"):
-            if any(_explained(b) for b in earlier[-2:-1]) and block.kind == "table":
-                lead = []  # that paragraph speaks of the slide before
-            for part in _parts(block):
-                yield block.kind, [*lead, part], notes
-                lead = []
-        elif STEP.match(block.text) and [b.kind for b in later[:1]] != ["math_block"]:
-            yield "step", _lines(block), []
+    slides = [list(_subject(b, blocks[:at], blocks[at + 1 :])) for at, b in enumerate(blocks)]
+    shown = " ".join(b.text for each in slides for _, parts, _ in each for b in parts)
+    for at, block in enumerate(blocks):
+        yield from slides[at]
+        terms = [found[0] for found in TERM.finditer(block.text)]
+        if block.kind == "paragraph" and any(term not in shown for term in terms):
+            yield "terms", _definition(block, blocks[at + 1 :]), [("In full", block.text)]
+
+
+def _subject(
+    block: Block, earlier: list[Block], later: list[Block]
+) -> Iterator[tuple[str, list[Block], Notes]]:
+    """The slides whose subject is ``block``, if it is one that gets any."""
+    if block.output:  # the code that makes it stands between it and its prose
+        earlier, later = _prose(earlier), _prose(later)
+    lead = [b for b in earlier[-1:] if b.kind == "paragraph"]
+    notes = _notes(lead, later)
+    if block.kind in ("picture", "sliders", "live"):
+        yield "figure", [block], notes
+    elif block.kind == "results":
+        yield "results", [*lead, block], notes
+    elif block.kind == "math_block":
+        shown = [*lead, block, *_meaning(later)]
+        yield "equation", [*_reminder(block, earlier, shown), *shown], notes
+    elif block.kind == "table" or block.kind.endswith("_list"):
+        if any(_explained(b) for b in earlier[-2:-1]) and block.kind == "table":
+            lead = []  # that paragraph speaks of the slide before
+        for part in _parts(block):
+            yield block.kind, [*lead, part], notes
+            lead = []
+    elif STEP.match(block.text) and [b.kind for b in later[:1]] != ["math_block"]:
+        yield "step", _lines(block), []
 
 
 def _prose(blocks: list[Block]) -> list[Block]:
@@ -211,14 +225,28 @@ def _words(texts: list[str]) -> int:
     return sum(len(re.findall(r"\w\S*", FORMULA.sub("x", text))) for text in texts)
 
 
+def _standing_alone(paragraph: Block, later: list[Block]) -> list[str]:
+    """A paragraph's sentences, less a last one that speaks of the next cell."""
+    kept = sentences(paragraph.text)
+    if later and later[0].kind == "code" and kept[-1][0].isupper() and not _defines(kept[-1]):
+        kept.pop()
+    return kept
+
+
+def _definition(paragraph: Block, later: list[Block]) -> list[Block]:
+    """A paragraph that brings in terms, a sentence a line, cut to fit but never before a term."""
+    kept = _standing_alone(paragraph, later)
+    while _words(kept) > TERM_WORDS and not TERM.search(kept[-1]):
+        kept.pop()
+    return [Block("paragraph", sentence) for sentence in kept]
+
+
 def _meaning(later: list[Block]) -> list[Block]:
     """The start of the paragraph after an equation, unless that paragraph leads to the next one."""
     first, second, *_ = [block.kind for block in later] + ["", ""]
     if first != "paragraph" or second == "math_block" or STEP.match(later[0].text):
         return []
-    kept = sentences(later[0].text)
-    if second == "code" and kept[-1][0].isupper() and not _defines(kept[-1]):
-        kept.pop()  # it speaks of the next cell
+    kept = _standing_alone(later[0], later[1:])
     if _words(kept) > MEANING_WORDS:  # stop on a symbol, and not half-way through an example
         while kept[1:] and (
             _words(kept) > MEANING_WORDS

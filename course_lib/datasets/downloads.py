@@ -19,11 +19,11 @@ LONGEST_WAIT = 60  # seconds, when a busy server asks us to come back later
 
 
 class DataUnavailableError(OSError):
-    """The data is not on this computer and cannot be downloaded now (lesson 01)."""
+    """The data is not on this computer and cannot be downloaded now."""
 
 
 class DataCorruptError(OSError):
-    """A file is not the one that the course was tested with (lesson 01)."""
+    """A file is not the one that the course was tested with."""
 
 
 def data_folder() -> Path:

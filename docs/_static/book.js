@@ -1,4 +1,4 @@
-// What the theme lacks: figures that enlarge, formulas that fit, and downloads from disk.
+// What the theme lacks: figures that enlarge, formulas and tables for a phone, and downloads from disk.
 (() => {
   // Sphinx would mark a search's words on the page, inside formulas too, which breaks them.
   localStorage.removeItem("sphinx_highlight_terms");
@@ -36,6 +36,20 @@
       event.preventDefault();
       document.head.append(make("script", { src: `${event.target.href}.js` }));
     }
+  });
+
+  // On a phone the contents are a drawer over the page, which a choice should close.
+  addEventListener("click", ({ target }) => target.closest("dialog[open]:has(.bd-toc) a")?.closest("dialog").close());
+
+  // A phone shows no scroll bar, so a table that is too wide says so.
+  const widths = new ResizeObserver((changes) => {
+    for (const { target } of changes) {
+      target.classList.toggle("more-columns", target.scrollWidth > target.clientWidth + 1);
+    }
+  });
+  addEventListener("load", () => {
+    const holders = ".pst-scrollable-table-container, .cell_output .output:has(table)";
+    for (const holder of document.querySelectorAll(holders)) widths.observe(holder);
   });
 
   // MathJax cannot break a line, so a formula that is wider than its paragraph shrinks.

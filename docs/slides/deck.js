@@ -35,6 +35,12 @@ function shareKeys(stage) {
   stage.addEventListener("change", ({ target }) => target.matches("select") && target.blur());
 }
 
+// A caption describes the figure as it starts, so it goes once the figure is used.
+function retireCaption(stage) {
+  const retire = () => (stage.nextElementSibling.style.visibility = "hidden");
+  for (const type of ["input", "click"]) stage.addEventListener(type, retire, { capture: true });
+}
+
 async function start() {
   const slides = document.querySelectorAll(".slides > section");
   for (const slide of slides) slide.style.display = "block"; // a hidden slide cannot be measured
@@ -46,6 +52,7 @@ async function start() {
   document.querySelectorAll(".content").forEach(fit);
   document.querySelectorAll('[data-kind="live"] > div').forEach(magnify);
   document.querySelectorAll(".stage").forEach(shareKeys);
+  document.querySelectorAll(".stage").forEach(retireCaption);
   await Reveal.initialize({
     width: 1280,
     height: 720,

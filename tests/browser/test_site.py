@@ -173,7 +173,23 @@ def test_the_keyboard_reaches_the_menu_and_the_contents(page, visit, screen):
         assert 0 <= page.locator(":focus").bounding_box()["x"] < screen["width"]
 
 
+def test_a_choice_from_the_contents_uncovers_the_page(page, visit):
+    visit("notebooks/05_gcn.html", PHONE)
+    page.locator(".secondary-toggle:visible").click()
+    page.locator("dialog[open]").get_by_text("Take-aways").click()
+    assert page.locator("dialog[open]").count() == 0
+    page.wait_for_function("document.querySelector('#take-aways').getBoundingClientRect().y < 200")
+
+
+def test_only_a_table_that_scrolls_says_so(page, visit):
+    for screen, scrolls in [(LAPTOP, False), (PHONE, True)]:
+        visit("notebooks/06_bot_detection.html", screen)
+        table = page.locator("table.dataframe").first
+        assert table.evaluate("table => !!table.closest('.more-columns')") == scrolls
+
+
 def test_a_figure_enlarges_as_its_slider_left_it(page, visit):
+    page.emulate_media(color_scheme="dark")
     visit("notebooks/02_svd_embeddings.html", PHONE)
     figure = page.locator("figure.sliders").first
     figure.locator("input").press("Home")
@@ -183,6 +199,7 @@ def test_a_figure_enlarges_as_its_slider_left_it(page, visit):
     large.evaluate("(picture) => picture.decode()")
     assert large.get_attribute("src").endswith("/frames/02_svd_embeddings/1/0.webp")
     assert large.bounding_box()["width"] == int(figure.locator("img").get_attribute("width"))
+    assert large.evaluate("picture => getComputedStyle(picture).filter") == "none"
     page.keyboard.press("Escape")
     large.wait_for(state="detached")
     assert page.evaluate("document.activeElement.className") == "enlarge"

@@ -99,7 +99,9 @@ def test_a_slider_changes_the_picture_and_gives_the_keys_back(page, folder):
     slide = open_deck(page, folder / "02_svd_embeddings.html", ".sliders input")
     picture, number = slide.locator("img"), slide_number(page)
     before = picture.get_attribute("src")
+    assert slide.locator("figcaption").is_visible()
     slide.locator("input").first.click()
+    assert slide.locator("figcaption").is_hidden()
     assert not picture.get_attribute("src").endswith(before)
     picture.evaluate("image => image.decode()")
     page.keyboard.press("ArrowRight")
@@ -128,7 +130,8 @@ def test_an_editable_figure_is_live_and_stays_above_its_caption(page, tmp_path, 
     for step in slide.locator("input").all():
         step.click()
         figure = slide.locator(".stage > div").bounding_box()
-        assert figure["y"] + figure["height"] <= slide.locator("figcaption").bounding_box()["y"] + 1
+        stage = slide.locator(".stage").bounding_box()
+        assert figure["y"] + figure["height"] <= stage["y"] + stage["height"] + 1
     slide.locator(".node").last.press("ArrowLeft")
     assert slide_number(page) == number
     slide.locator(".matrix button").nth(3).click()
