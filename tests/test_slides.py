@@ -78,10 +78,9 @@ def test_an_equation_comes_with_its_introduction_and_its_symbols():
 
 
 def test_a_new_term_gets_a_slide_unless_another_shows_it():
-    ring = "A **ring** is closed. It has no ends. Run the next cell."
+    ring = f"A **ring** is closed. It has no ends. It goes {'on and ' * 50}on."
     terms, equation = deck(
         f"## Words\n\n{ring}",
-        new_code_cell("ring()"),
         "**Rings are by far the best shape.** **Try** one.\n\nIts **length** is\n\n$$n.$$",
     )[3:]
     assert texts(terms) == ["A **ring** is closed.", "It has no ends."]

@@ -169,7 +169,7 @@ def _body(blocks: list[Block]) -> Iterator[tuple[str, list[Block], Notes]]:
         yield from slides[at]
         terms = [found[0] for found in TERM.finditer(block.text)]
         if block.kind == "paragraph" and any(term not in shown for term in terms):
-            yield "terms", _definition(block, blocks[at + 1 :]), [("In full", block.text)]
+            yield "terms", _definition(block), [("In full", block.text)]
 
 
 def _subject(
@@ -225,20 +225,12 @@ def _words(texts: list[str]) -> int:
     return sum(len(re.findall(r"\w\S*", FORMULA.sub("x", text))) for text in texts)
 
 
-def _standing_alone(paragraph: Block, later: list[Block]) -> list[str]:
-    """A paragraph's sentences, less a last one that speaks of the next cell."""
-    kept = sentences(paragraph.text)
-    if later and later[0].kind == "code" and kept[-1][0].isupper() and not _defines(kept[-1]):
+def _definition(paragraph: Block) -> list[Block]:
+    """A paragraph that brings in terms, a sentence a line, cut to fit but never before a term."""
+    kept = _lines(paragraph)
+    while _words([line.text for line in kept]) > TERM_WORDS and not TERM.search(kept[-1].text):
         kept.pop()
     return kept
-
-
-def _definition(paragraph: Block, later: list[Block]) -> list[Block]:
-    """A paragraph that brings in terms, a sentence a line, cut to fit but never before a term."""
-    kept = _standing_alone(paragraph, later)
-    while _words(kept) > TERM_WORDS and not TERM.search(kept[-1]):
-        kept.pop()
-    return [Block("paragraph", sentence) for sentence in kept]
 
 
 def _meaning(later: list[Block]) -> list[Block]:
@@ -246,7 +238,9 @@ def _meaning(later: list[Block]) -> list[Block]:
     first, second, *_ = [block.kind for block in later] + ["", ""]
     if first != "paragraph" or second == "math_block" or STEP.match(later[0].text):
         return []
-    kept = _standing_alone(later[0], later[1:])
+    kept = sentences(later[0].text)
+    if second == "code" and kept[-1][0].isupper() and not _defines(kept[-1]):
+        kept.pop()  # it speaks of the next cell
     if _words(kept) > MEANING_WORDS:  # stop on a symbol, and not half-way through an example
         while kept[1:] and (
             _words(kept) > MEANING_WORDS
