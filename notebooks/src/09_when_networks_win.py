@@ -17,7 +17,7 @@
 #
 # **Time:** about 150 minutes, in two sittings. **You need:** AUROC from lesson 03, PyTorch Geometric
 # (PyG) and averaged features from lesson 05, and GraphSAGE's layer from lesson 07. No chemistry is
-# assumed. The notebook takes two or three minutes to run.
+# assumed. The notebook takes two to four minutes to run.
 
 # %%
 import warnings

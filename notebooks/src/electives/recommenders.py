@@ -371,7 +371,7 @@ def train(name, graph, epochs, seed):
     with cl.seeded_torch(seed):
         model = MODELS[name](graph)
         optimiser = torch.optim.Adam(model.parameters(), rate, weight_decay=decay, fused=True)
-        for epoch in range(1, epochs + 1):
+        for epoch in cl.progress_bar(range(1, epochs + 1), "Epochs"):
             for batch in torch.randperm(len(who)).chunk(5):
                 others = torch.tensor(artists)[torch.randint(len(artists), batch.shape)]
                 z = model()
