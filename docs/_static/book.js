@@ -39,7 +39,7 @@
   });
 
   // On a phone the contents are a drawer over the page, which a choice should close.
-  addEventListener("click", ({ target }) => target.closest("dialog[open]:has(.bd-toc) a")?.closest("dialog").close());
+  addEventListener("click", ({ target }) => target.closest("dialog.bd-toc a")?.closest("dialog").close());
 
   // A phone shows no scroll bar, so a table that is too wide says so.
   const widths = new ResizeObserver((changes) => {
