@@ -45,10 +45,10 @@ test-notebooks: setup
 	$(NBVAL) notebooks/*.ipynb notebooks/electives/*.ipynb
 
 test-playing: setup
-	COURSE_OFFLINE=1 $(PYTEST) -m playing
+	COURSE_OFFLINE=1 $(PYTEST) -m playing -k '$(ONLY)'
 
 test-changes: setup
-	COURSE_OFFLINE=1 $(PYTEST) -m changes
+	COURSE_OFFLINE=1 $(PYTEST) -m changes -k '$(ONLY)'
 
 test-published: setup
 	$(PYTEST) -m published

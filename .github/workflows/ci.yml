@@ -28,7 +28,7 @@ jobs:
           path: ~/.cache/graph-course
           key: data-${{ hashFiles('data/downloads.tsv') }}
       - run: bash .ci/run
-      - run: make test-changes
+      - run: make test-playing test-changes
         env:
           COURSE_DATA: ${{ runner.temp }}/no-data
 
