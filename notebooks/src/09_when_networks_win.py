@@ -353,8 +353,8 @@ if board.real:
     plain, own_weight, deep, skipping, normalised, complete = steps
     cl.claim("the node's own weight is a large gain", own_weight > plain + 0.1)
     cl.claim("depth alone does harm", deep < own_weight - 0.02)
-    repaired = (normalised - deep) / (own_weight - deep)
-    cl.claim("skip connections and normalisation repair most of the harm", repaired > 0.7)
+    repaired = normalised - deep > 0.7 * (own_weight - deep)
+    cl.claim("skip connections and normalisation repair most of the harm", repaired)
     cl.claim("dropout adds several points", complete > normalised + 0.02)
     cl.claim("the complete network is well above the shallow one", complete > own_weight + 0.04)
 
